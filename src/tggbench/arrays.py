@@ -1,0 +1,29 @@
+"""Array types, and the few array idioms that several packages share."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+# Python integers in an object array: times need exact arithmetic beyond 64 bits.
+BigInts: TypeAlias = NDArray[np.object_]
+AnyArray: TypeAlias = NDArray[Any]
+
+
+def offsets_of(groups: Ints, count: int) -> Ints:
+    """Where each of ``count`` groups starts once the items are sorted by group, then the end.
+
+    >>> offsets_of(np.array([0, 0, 2]), 3).tolist()
+    [0, 2, 2, 3]
+    """
+    return np.concatenate([[0], np.cumsum(np.bincount(groups, minlength=count))])
+
+
+def adjacency(first: Ints, second: Ints, size: int) -> tuple[Ints, Ints, Ints]:
+    """The CSR form of undirected edges: row offsets, sorted neighbours and each entry's edge."""
+    rows, columns = np.concatenate([first, second]), np.concatenate([second, first])
+    order = np.argsort(rows * size + columns)
+    return offsets_of(rows, size), columns[order], order % max(len(first), 1)

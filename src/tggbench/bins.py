@@ -1,0 +1,83 @@
+"""The stretch of the data's own time that each snapshot covers."""
+
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from math import ceil
+from typing import Any, Self
+
+import numpy as np
+
+from tggbench.arrays import BigInts
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_START_DECIMALS = 30
+
+
+@dataclass(frozen=True)
+class Bins:
+    """Half-open bins ``[origin + k * width, origin + (k + 1) * width)`` for ``0 <= k < count``.
+
+    All arithmetic is exact: in floating point, 0.3 would fall in the third bin of width 0.1.
+    """
+
+    origin: Fraction
+    width: Fraction
+    count: int
+    dates: bool = False
+    """The times were dates; they are held as Unix seconds."""
+    months: bool = False
+    """Origin and width count calendar months from January 1970."""
+    per_second: int = 1
+    """Units of the times in one second, which matters for months."""
+    closed: bool = False
+    """The last bin includes its end, as when a span is cut into equal parts."""
+    kept: tuple[int, ...] | None = None
+    """The bin of each snapshot, if empty bins were dropped."""
+
+    @property
+    def num_snapshots(self) -> int:
+        return self.count if self.kept is None else len(self.kept)
+
+    def locate(self, ticks: BigInts, scale: int) -> BigInts:
+        """The bin of each time ``tick / scale``. It may lie outside ``range(count)``."""
+        if self.months:
+            ticks, scale = months_since_epoch(ticks // (scale * self.per_second)), 1
+        origin, width = self.origin, self.width
+        elapsed = (ticks * origin.denominator - origin.numerator * scale) * width.denominator
+        step = scale * origin.denominator * width.numerator
+        numbers: BigInts = elapsed // step
+        if self.closed:
+            numbers[elapsed == step * self.count] = self.count - 1
+        return numbers
+
+    def start(self, snapshot: int) -> int | Decimal | datetime:
+        """When a snapshot begins, rounded up if need be so that it lies in its own bin."""
+        time = self.origin + self.width * (snapshot if self.kept is None else self.kept[snapshot])
+        if self.months:
+            seconds = np.datetime64(int(time), "M").astype("datetime64[s]").astype(np.int64)
+            time = Fraction(int(seconds) * self.per_second)
+        if self.dates:
+            return EPOCH + timedelta(microseconds=ceil(time * 10**6))
+        if time.denominator == 1:
+            return time.numerator
+        for decimals in range(1, _START_DECIMALS + 1):
+            if (time * 10**decimals).denominator == 1 or self.width * 10**decimals >= 10**9:
+                break
+        return Decimal(f"{ceil(time * 10**decimals)}e-{decimals}")
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "origin": str(self.origin), "width": str(self.width)}
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        exact: dict[str, Any] = {name: Fraction(fields[name]) for name in ("origin", "width")}
+        exact["kept"] = None if fields["kept"] is None else tuple(fields["kept"])
+        return cls(**{**fields, **exact})
+
+
+def months_since_epoch(seconds: BigInts) -> BigInts:
+    # Clipping keeps absurd times absurd, where the cast alone would overflow.
+    clipped = np.clip(seconds, -(10**15), 10**15).astype(np.int64)
+    return clipped.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64).astype(object)

@@ -1,0 +1,44 @@
+"""Compiled kernels and the threads that run them."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar, cast
+
+import numba
+
+from tggbench.errors import InputError
+
+Function = TypeVar("Function", bound=Callable[..., object])
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def kernel(function: Function) -> Function:
+    """Compile with Numba, cached on disk and free of the GIL.
+
+    The cache notices edits to the kernel's own file only, so a kernel must not call one from
+    another file.
+    """
+    return cast(Function, numba.njit(cache=True, nogil=True)(function))
+
+
+def thread_count() -> int:
+    """``TGGBENCH_THREADS``, or else the cores that this process may use."""
+    wanted = os.environ.get("TGGBENCH_THREADS")
+    if wanted:
+        if not wanted.isdecimal() or int(wanted) < 1:
+            raise InputError(f"TGGBENCH_THREADS must be a whole number from 1, not {wanted!r}.")
+        return int(wanted)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def map_in_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Apply ``function`` to each item, keeping their order."""
+    threads = min(thread_count(), len(items))
+    if threads <= 1:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(function, items))

@@ -1,0 +1,122 @@
+"""How each dataset's published files become a graph."""
+
+import json
+import logging
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+from tggbench.arrays import Floats
+from tggbench.errors import InputError
+from tggbench.graph import TemporalGraph
+from tggbench.io.binning import Binning
+from tggbench.io.delimited import parse_delimited, read_delimited
+from tggbench.io.edgelist import EdgeList
+
+log = logging.getLogger(__name__)
+
+Recipe = Callable[[Sequence[Path], Binning], TemporalGraph]
+_COVID_LAGS = 8
+_GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"
+
+
+def insecta(files: Sequence[Path], binning: Binning) -> TemporalGraph:
+    """One GraphML file a day. An ant's label is its role in the first period."""
+    roles: dict[str, str | None] = {}
+    days = []
+    for path in files:
+        # The files are checksummed, and NetworkX's general reader takes several times longer.
+        day = ElementTree.parse(path)
+        days.append([(e.get("source"), e.get("target")) for e in day.iter(f"{_GRAPHML}edge")])
+        key_of = {key.get("attr.name"): key.get("id") for key in day.iter(f"{_GRAPHML}key")}
+        role_path = f"{_GRAPHML}data[@key='{key_of['group_period1']}']"
+        for node in day.iter(f"{_GRAPHML}node"):
+            roles[node.attrib["id"]] = node.findtext(role_path, "").strip() or None
+    return _numbered("insecta", days).to_graph(binning, isolated=roles, label_of=roles.get)
+
+
+def twitter_tennis(files: Sequence[Path], binning: Binning) -> TemporalGraph:
+    """Ids are the file's indices, not the account names.
+
+    The 16 features are one-hot codes of the log degree (5) and of the transitivity (11).
+    """
+    content = json.loads(files[0].read_bytes())
+    snapshots = [content[str(t)] for t in range(content["time_periods"])]
+    degree, transitivity = np.moveaxis(np.array([s["X"] for s in snapshots]), -1, 0)
+    degree_code = np.minimum(np.ceil(np.log(1 + degree)), 4).astype(int)
+    transitivity_code = np.floor(10 * transitivity).astype(int)
+    features = np.concatenate([np.eye(5)[degree_code], np.eye(11)[transitivity_code]], axis=-1)
+    return _with_features("twitter_tennis", [s["edges"] for s in snapshots], features, binning)
+
+
+def england_covid(files: Sequence[Path], binning: Binning) -> TemporalGraph:
+    """Snapshot t has the flows of day t and, as features, the cases of days t to t + 7."""
+    content = json.loads(files[0].read_bytes())
+    cases = np.array(content["y"], dtype=np.float64)
+    standardised = (cases - cases.mean(axis=0)) / (cases.std(axis=0) + 1e-10)
+    days = range(content["time_periods"] - _COVID_LAGS)
+    features = np.stack([standardised[t : t + _COVID_LAGS].T for t in days])
+    flows = [content["edge_mapping"]["edge_index"][str(t)] for t in days]
+    return _with_features("england_covid", flows, features, binning)
+
+
+def tigger_table(files: Sequence[Path], binning: Binning, *, bipartite: bool) -> TemporalGraph:
+    """The tables of TIGGER's repository, whose ``days`` may count any unit."""
+    rows = read_delimited(files[0], ("start", "end", "days"))
+    return rows.to_graph(binning, bipartite=bipartite)
+
+
+def network_repository(files: Sequence[Path], binning: Binning) -> TemporalGraph:
+    """A zip with one ``.edges`` file of ``source target weight time`` and ``%`` comments."""
+    with zipfile.ZipFile(files[0]) as archive:
+        members = [name for name in archive.namelist() if name.endswith(".edges")]
+        if len(members) != 1:
+            raise InputError(f"{files[0]} should hold one .edges file, not {archive.namelist()}.")
+        text = archive.read(members[0]).decode("utf-8-sig", errors="replace")
+    # Comments become blank lines, so that errors still give the right line.
+    lines = ("" if line.startswith("%") else line for line in text.splitlines())
+    return parse_delimited(f"{files[0]}: {members[0]}", lines, ("1", "2", "4")).to_graph(binning)
+
+
+def sociopatterns(files: Sequence[Path], binning: Binning) -> TemporalGraph:
+    """Contacts ``t i j ...``, and a table ``id class gender``. The label is the class."""
+    contacts, people = files
+    classes = dict(line.split()[:2] for line in people.read_text().splitlines() if line.strip())
+    rows = read_delimited(contacts, ("2", "3", "1"))
+    return rows.to_graph(binning, isolated=classes, label_of=classes.get)
+
+
+def collegemsg(files: Sequence[Path], binning: Binning) -> TemporalGraph:
+    """Times such as ``4/15/04 2:56 PM`` have no zone and are taken as UTC."""
+    rows = read_delimited(files[0])
+    iso = {text: _american_time(text).isoformat() for text in set(rows.time_texts)}
+    return replace(rows, time_texts=[iso[text] for text in rows.time_texts]).to_graph(binning)
+
+
+def _american_time(text: str) -> datetime:
+    # Not strptime, whose AM and PM follow the locale.
+    day_text, clock, half = text.split()
+    month, day, year = map(int, day_text.split("/"))
+    hour, minute = map(int, clock.split(":"))
+    return datetime(2000 + year, month, day, hour % 12 + 12 * (half == "PM"), minute)
+
+
+def _numbered(name: str, snapshots: Iterable[Iterable[Sequence[object]]]) -> EdgeList:
+    rows = [(str(u), str(v), str(t)) for t, edges in enumerate(snapshots) for u, v in edges]
+    sources, targets, times = zip(*rows, strict=True)
+    return EdgeList(name, sources, targets, times)
+
+
+def _with_features(
+    name: str, snapshots: Iterable[Iterable[Sequence[int]]], features: Floats, binning: Binning
+) -> TemporalGraph:
+    graph = _numbered(name, snapshots).to_graph(binning, isolated=map(str, range(len(features[0]))))
+    if graph.bins is None or (graph.bins.width, graph.num_snapshots) != (1, len(features)):
+        log.warning("The features of %s belong to its own snapshots and are left out.", name)
+        return graph
+    return graph.with_events(graph.events, features=features, counts=graph.counts)

@@ -1,0 +1,31 @@
+"""Errors that the user can mend. The command line prints them without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A file, name or setting cannot be used. The message gives the cause and the remedy."""
+
+
+class DatasetUnavailableError(InputError):
+    """A named dataset is in neither the mirror nor the cache, and could not be downloaded."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
+    """Word the refusal of a name, with the nearest valid one.
+
+    >>> unknown_name("model", "dymnd", ["dymond", "copy"])
+    "Unknown model 'dymnd'. Did you mean 'dymond'? Choose from: dymond, copy."
+    """
+    choices = list(known)
+    nearest = get_close_matches(name.lower(), choices, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    listing = f"Choose from: {', '.join(choices)}." if choices else "There are none."
+    return f"Unknown {kind} {name!r}.{hint} {listing}"
+
+
+def require_known(kind: str, name: str, known: Iterable[str]) -> None:
+    choices = list(known)
+    if name not in choices:
+        raise InputError(unknown_name(kind, str(name), choices))

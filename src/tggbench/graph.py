@@ -1,0 +1,234 @@
+"""The temporal graph that every other part reads and writes."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tggbench.arrays import AnyArray, Floats, Ints, offsets_of
+from tggbench.bins import Bins
+from tggbench.errors import InputError
+
+MAX_SNAPSHOTS = 5_000_000
+
+
+@dataclass(frozen=True)
+class ReadCounts:
+    """What became of the rows given: ``rows = edges + self_loops + merged``."""
+
+    rows: int
+    self_loops: int
+    merged: int
+
+
+class TemporalGraph:
+    """T undirected, simple snapshots over one set of N nodes. Immutable and sparse.
+
+    ``events`` are rows ``(u, v, t)`` of node positions and snapshot numbers. Self loops are
+    dropped and repeats merged; ``counts`` says how many. Empty snapshots keep their place.
+
+    >>> graph = TemporalGraph([(0, 1, 0), (1, 0, 0), (2, 2, 0), (1, 2, 2)])
+    >>> graph.edges_per_snapshot.tolist(), graph.counts
+    ([1, 0, 1], ReadCounts(rows=4, self_loops=1, merged=1))
+
+    Two graphs are equal when their ids, in order, snapshots, features, labels and sides are.
+    """
+
+    events: Ints
+    """E x 3 rows ``(u, v, t)`` with ``u < v``, sorted by ``t``, ``u``, ``v``."""
+    node_ids: tuple[str, ...]
+    """Distinct, opaque text. By default "0", "1", ..."""
+    num_snapshots: int
+    features: Floats | None
+    """T x N x D."""
+    labels: tuple[str | None, ...] | None
+    """A class for each node, or None where it has none."""
+    sides: Ints | None
+    """0 or 1 for each node of a bipartite graph."""
+    bins: Bins | None
+    counts: ReadCounts
+    _info: str
+
+    def __init__(
+        self,
+        events: ArrayLike,
+        *,
+        node_ids: Sequence[str] | None = None,
+        num_snapshots: int | None = None,
+        features: ArrayLike | None = None,
+        labels: Sequence[str | None] | None = None,
+        sides: ArrayLike | None = None,
+        bins: Bins | None = None,
+        counts: ReadCounts | None = None,
+        info: Mapping[str, Any] | None = None,
+    ) -> None:
+        rows = _event_rows(events)
+        highest_node, last_time = int(rows[:, :2].max(initial=-1)), int(rows[:, 2].max(initial=0))
+        ids = tuple(map(str, range(highest_node + 1) if node_ids is None else node_ids))
+        snapshots = last_time + 1 if num_snapshots is None else int(num_snapshots)
+        if len(set(ids)) != len(ids) or "" in ids:
+            raise InputError("Node ids must be distinct and not empty.")
+        if highest_node >= len(ids):
+            raise InputError(f"An event names node {highest_node}, but there are {len(ids)} nodes.")
+        if not 1 <= snapshots <= MAX_SNAPSHOTS:
+            raise InputError(f"A graph has 1 to {MAX_SNAPSHOTS:,} snapshots, not {snapshots:,}.")
+        if last_time >= snapshots:
+            raise InputError(f"An event is in snapshot {last_time}, but there are {snapshots}.")
+        if bins is not None and bins.num_snapshots != snapshots:
+            raise InputError(f"There are {bins.num_snapshots} bins for {snapshots} snapshots.")
+        if labels is not None and len(labels) != len(ids):
+            raise InputError(f"There are {len(labels)} labels for {len(ids)} nodes.")
+        if labels is not None:
+            labels = tuple(None if label is None else str(label) for label in labels)
+
+        edges, counted = _simplify(rows)
+        vars(self).update(
+            events=_read_only(edges),
+            node_ids=ids,
+            num_snapshots=snapshots,
+            features=None if features is None else _features(features, snapshots, len(ids)),
+            labels=labels,
+            sides=None if sides is None else _sides(sides, edges, ids),
+            bins=bins,
+            counts=counts or counted,
+            _info=json.dumps(dict(info or {})),
+        )
+
+    @property
+    def num_nodes(self) -> int:
+        return len(self.node_ids)
+
+    @property
+    def num_edges(self) -> int:
+        return len(self.events)
+
+    @property
+    def num_features(self) -> int:
+        return 0 if self.features is None else int(self.features.shape[2])
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """What the graph's maker reports about it, such as a shortfall in sampling."""
+        return dict(json.loads(self._info))
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """Snapshot ``t`` is ``events[offsets[t]:offsets[t + 1]]``."""
+        return _read_only(offsets_of(self.events[:, 2], self.num_snapshots))
+
+    @property
+    def edges_per_snapshot(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def linked_nodes(self) -> Ints:
+        """The positions of the nodes that have an edge in some snapshot."""
+        return _read_only(np.flatnonzero(np.bincount(self.events[:, :2].ravel())))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A SHA-256 of all that equality compares, the same on every machine."""
+        sides = None if self.sides is None else self.sides.tolist()
+        shape = [self.num_snapshots, self.num_edges, self.num_features]
+        digest = hashlib.sha256(json.dumps([shape, self.node_ids, self.labels, sides]).encode())
+        digest.update(self.events.astype("<i8").tobytes())
+        if self.features is not None:
+            digest.update(self.features.astype("<f8").tobytes())
+        return digest.hexdigest()
+
+    def snapshot(self, t: int) -> Ints:
+        """The edges ``(u, v)`` of snapshot ``t``."""
+        t = range(self.num_snapshots)[t]
+        return self.events[self.offsets[t] : self.offsets[t + 1], :2]
+
+    def linked_events(self) -> Ints:
+        """The events, with each node given as its position in ``linked_nodes``."""
+        ends = np.searchsorted(self.linked_nodes, self.events[:, :2])
+        return np.column_stack([ends, self.events[:, 2]])
+
+    def with_events(self, events: ArrayLike, **fields: Any) -> "TemporalGraph":
+        """Other edges over the same nodes and snapshots.
+
+        Features, labels and sides are left behind unless ``fields`` gives them.
+        """
+        kept = {"node_ids": self.node_ids, "num_snapshots": self.num_snapshots, "bins": self.bins}
+        return TemporalGraph(events, **{**kept, **fields})
+
+    def describe(self) -> dict[str, Any]:
+        """The counts that ``tggbench describe`` prints."""
+        return {
+            "nodes": self.num_nodes,
+            "linked_nodes": len(self.linked_nodes),
+            "snapshots": self.num_snapshots,
+            "edges": self.num_edges,
+            "edges_per_snapshot": self.edges_per_snapshot.tolist(),
+            "features": self.num_features,
+            "classes": len(set(self.labels or ()) - {None}),
+            "bipartite": self.sides is not None,
+            **vars(self.counts),
+        }
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("A TemporalGraph cannot be changed; with_events makes a new one.")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TemporalGraph) and self.fingerprint == other.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __repr__(self) -> str:
+        size = f"{self.num_nodes} nodes, {self.num_snapshots} snapshots, {self.num_edges} edges"
+        return f"<TemporalGraph: {size}>"
+
+
+def _read_only(array: AnyArray) -> AnyArray:
+    array.flags.writeable = False
+    return array
+
+
+def _event_rows(events: ArrayLike) -> Ints:
+    rows = np.asarray(events)
+    if rows.size == 0:
+        return np.empty((0, 3), np.int64)
+    if rows.ndim != 2 or rows.shape[1] != 3 or rows.dtype.kind not in "iu":
+        raise InputError("Events must be rows (u, v, t) of integers.")
+    rows = rows.astype(np.int64, copy=False)
+    if rows.min() < 0:
+        raise InputError("Node positions and snapshot numbers count from 0.")
+    return rows
+
+
+def _simplify(rows: Ints) -> tuple[Ints, ReadCounts]:
+    links = rows[rows[:, 0] != rows[:, 1]]
+    links[:, :2].sort(axis=1)
+    links = links[np.lexsort((links[:, 1], links[:, 0], links[:, 2]))]
+    is_first = np.ones(len(links), dtype=bool)
+    is_first[1:] = (links[1:] != links[:-1]).any(axis=1)
+    edges = links[is_first]
+    return edges, ReadCounts(len(rows), len(rows) - len(links), len(links) - len(edges))
+
+
+def _features(features: ArrayLike, snapshots: int, nodes: int) -> Floats:
+    values = np.array(features, dtype=np.float64)
+    if values.ndim != 3 or values.shape[:2] != (snapshots, nodes) or values.shape[2] == 0:
+        raise InputError(f"Features must be {snapshots} x {nodes} x D, not {values.shape}.")
+    if not np.isfinite(values).all():
+        raise InputError("Features must be finite; these hold NaN or infinity.")
+    return _read_only(values)
+
+
+def _sides(sides: ArrayLike, edges: Ints, ids: tuple[str, ...]) -> Ints:
+    given = np.asarray(sides)
+    if given.shape != (len(ids),) or not np.isin(given, (0, 1)).all():
+        raise InputError(f"Sides must be a 0 or a 1 for each of the {len(ids)} nodes.")
+    inside = edges[given[edges[:, 0]] == given[edges[:, 1]]]
+    if len(inside):
+        u, v, _ = inside[0]
+        raise InputError(f"The edge {ids[u]!r} - {ids[v]!r} joins two nodes of one side.")
+    return _read_only(given.astype(np.int64))

@@ -1,0 +1,1 @@
+"""Reading and writing graphs: edge lists, time binning and the stored format."""

@@ -1,0 +1,145 @@
+"""The rules that cut times into snapshots."""
+
+import logging
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from decimal import Decimal
+from fractions import Fraction
+from itertools import count
+from math import floor, log10
+
+import numpy as np
+
+from tggbench.arrays import Ints
+from tggbench.bins import EPOCH, Bins, months_since_epoch
+from tggbench.errors import InputError
+from tggbench.graph import MAX_SNAPSHOTS
+from tggbench.io.times import Times, parse_number
+
+log = logging.getLogger(__name__)
+
+MAX_NUMBERED_SPAN = 10_000
+_MAX_AUTOMATIC_SNAPSHOTS = 200
+_DAY = 86_400
+_SECONDS = {"s": 1, "min": 60, "h": 3600, "d": _DAY, "w": 7 * _DAY}
+_MONTHS = {"mo": 1, "y": 12}
+_DURATION = re.compile(r"([1-9]\d{0,8})(s|min|h|d|w|mo|y)", re.ASCII)
+_ROUND_DURATIONS = "1s 5s 15s 30s 1min 5min 15min 30min 1h 3h 6h 12h 1d 1w 1mo 3mo 1y 10y 100y"
+# Read in the next coarser unit, a time of 10^11 would lie beyond the year 5000.
+_UNIX_UNITS = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
+_MAX_UNIX_SECONDS = 10**11
+
+
+@dataclass(frozen=True)
+class Binning:
+    """The user's choice: a width or a number of snapshots, and whether empty ones stay."""
+
+    width: str | None = None
+    snapshots: int | None = None
+    drop_empty: bool = False
+
+    def __post_init__(self) -> None:
+        if self.width is not None and self.snapshots is not None:
+            raise InputError("Give --bin or --snapshots, not both.")
+        if self.snapshots is not None and self.snapshots < 1:
+            raise InputError(f"--snapshots must be at least 1, not {self.snapshots}.")
+        width = self.width
+        if width is not None and not _DURATION.fullmatch(width) and (parse_number(width) or 0) <= 0:
+            raise InputError(
+                "--bin must be a positive number or a duration such as 30s, 15min, 1h, 1d, 1w, "
+                f"1mo or 1y, not {width!r}."
+            )
+
+    @property
+    def sets_width(self) -> bool:
+        return self.width is not None or self.snapshots is not None
+
+
+def bin_times(times: Times, binning: Binning) -> tuple[Ints, Bins]:
+    """The snapshot of each row, and the bins that give it."""
+    if binning.snapshots is not None:
+        bins = _equal_parts(times, binning.snapshots)
+    elif binning.width is not None:
+        bins = _of_width(times, binning.width)
+    elif times.are_integers and times.last - times.first <= MAX_NUMBERED_SPAN:
+        bins = _of_width(times, "1")
+    else:
+        bins = _of_round_width(times)
+
+    numbers = bins.locate(times.ticks, times.scale)
+    if binning.drop_empty:
+        kept, numbers = np.unique(numbers, return_inverse=True)
+        bins = replace(bins, kept=tuple(kept.tolist()))
+    elif bins.count > MAX_SNAPSHOTS:
+        raise InputError(
+            f"These times would make {bins.count:,} snapshots, and the limit is "
+            f"{MAX_SNAPSHOTS:,}. Choose a wider --bin, or add --drop-empty."
+        )
+    return numbers.astype(np.int64)[times.codes], bins
+
+
+def _equal_parts(times: Times, parts: int) -> Bins:
+    span = times.last - times.first
+    if span == 0 and parts > 1:
+        raise InputError(f"All rows have the same time, so they cannot make {parts} snapshots.")
+    return Bins(times.first, span / parts or Fraction(1), parts, times.dates, closed=span > 0)
+
+
+def _of_width(times: Times, width: str) -> Bins:
+    if duration := _DURATION.fullmatch(width):
+        bins = _on_calendar(times, int(duration[1]), duration[2])
+    elif times.dates:
+        raise InputError(f"The times are dates, so --bin needs a unit, as in {width}d or {width}h.")
+    else:
+        bins = Bins(times.first, Fraction(width), 0)
+    last = np.array([times.ticks.max()], dtype=object)
+    return replace(bins, count=int(bins.locate(last, times.scale)[0]) + 1)
+
+
+def _on_calendar(times: Times, multiple: int, unit: str) -> Bins:
+    """Bins that start with a UTC year, day or Monday. Their count is left to the caller."""
+    per_second = 1 if times.dates else _units_per_second(times)
+    first = floor(times.first / per_second)
+    if unit in _MONTHS:
+        width = multiple * _MONTHS[unit]
+        month = int(months_since_epoch(np.array([first], dtype=object))[0])
+        origin = Fraction(month - month % 12 % width)
+        return Bins(origin, Fraction(width), 0, times.dates, months=True, per_second=per_second)
+    width = multiple * _SECONDS[unit]
+    day = first // _DAY
+    if unit == "w":
+        day -= (day + 3) % 7  # 1 January 1970 was a Thursday
+    start = first - (first - day * _DAY) % width
+    return Bins(Fraction(start * per_second), Fraction(width * per_second), 0, times.dates)
+
+
+def _units_per_second(times: Times) -> int:
+    for unit, per_second in _UNIX_UNITS.items():
+        if -_MAX_UNIX_SECONDS // 2 < times.first and times.last < _MAX_UNIX_SECONDS * per_second:
+            start = EPOCH + timedelta(seconds=floor(times.first / per_second))
+            log.warning("Reading the times as Unix %s, from %s.", unit, start.date())
+            return per_second
+    raise InputError("These numbers are not Unix times, so --bin must be a plain number.")
+
+
+def _of_round_width(times: Times) -> Bins:
+    widths = _ROUND_DURATIONS.split() if times.dates else _round_numbers(times.last - times.first)
+    for width in widths:
+        bins = _of_width(times, width)
+        if bins.count <= _MAX_AUTOMATIC_SNAPSHOTS:
+            break
+    log.warning(
+        "Using --bin %s, which gives %d snapshots. Set --bin or --snapshots to choose.",
+        width,
+        bins.count,
+    )
+    return bins
+
+
+def _round_numbers(span: Fraction) -> Iterator[str]:
+    """1, 2 and 5 times the powers of ten, from a width that is too fine for this span."""
+    for exponent in count(floor(log10(span)) - 3 if span else 0):
+        for digit in (1, 2, 5):
+            yield f"{Decimal(digit).scaleb(exponent):f}"

@@ -1,0 +1,100 @@
+"""Writing a graph in the form that its file's extension names."""
+
+import csv
+import logging
+import os
+from collections.abc import Callable
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tggbench.errors import InputError, require_known
+from tggbench.graph import TemporalGraph
+from tggbench.io.columns import COLUMN_NAMES
+from tggbench.io.edgelist import has_side_prefixes
+from tggbench.io.files import atomic_path, sha256_of
+from tggbench.io.sidecar import write_sidecar
+from tggbench.io.stored import write_stored
+
+log = logging.getLogger(__name__)
+
+TIME_SCALES = ("snapshots", "original")
+
+
+def save(graph: TemporalGraph, path: str | os.PathLike[str], *, times: str = "snapshots") -> None:
+    """Write ``.npz``, ``.csv`` or ``.parquet``, atomically.
+
+    Only ``.npz`` keeps features and labels. The tables have columns ``src,dst,t`` and get a
+    sidecar. Their ``t`` is the snapshot number, or with ``times="original"`` the start of its bin.
+    """
+    path = Path(path)
+    check_destination(path, times)
+    if path.suffix.lower() == ".npz":
+        write_stored(graph, path)
+        return
+    with atomic_path(path) as temporary:
+        _TABLE_WRITERS[path.suffix.lower()](temporary, _columns(graph, times))
+        write_sidecar(graph, path, times, sha256_of(temporary))
+    if lost := [part for part in ("features", "labels") if getattr(graph, part) is not None]:
+        log.warning("%s leaves out the node %s; .npz keeps them.", path, " and ".join(lost))
+
+
+def check_destination(path: Path, times: str = "snapshots") -> None:
+    """Refuse a bad destination, so that callers can do so before long work."""
+    require_known("time scale", times, TIME_SCALES)
+    if path.suffix.lower() not in (".npz", *_TABLE_WRITERS):
+        raise InputError(f"Cannot write {path}: the name must end in .npz, .csv or .parquet.")
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.")
+
+
+def _columns(graph: TemporalGraph, times: str) -> list[list[Any]]:
+    ids = graph.node_ids
+    if has_side_prefixes(graph):
+        ids = tuple(node.partition(":")[2] for node in ids)
+    first, second, snapshots = graph.events.T
+    if graph.sides is not None:
+        flipped = graph.sides[first] == 1
+        first, second = np.where(flipped, second, first), np.where(flipped, first, second)
+    moments: list[Any] = snapshots.tolist()
+    if times == "original" and graph.bins is not None:
+        starts = {t: graph.bins.start(t) for t in set(moments)}
+        moments = [starts[t] for t in moments]
+    return [[ids[u] for u in first.tolist()], [ids[v] for v in second.tolist()], moments]
+
+
+def _write_csv(path: Path, columns: list[list[Any]]) -> None:
+    sources, targets, moments = columns
+    if moments and isinstance(moments[0], datetime):
+        moments = [moment.isoformat() for moment in moments]
+    # The csv module leaves a leading space or a lone carriage return unquoted.
+    is_plain = all(node == node.strip() and "\r" not in node for node in {*sources, *targets})
+    with path.open("w", encoding="utf-8", newline="") as file:
+        quoting = csv.QUOTE_MINIMAL if is_plain else csv.QUOTE_NONNUMERIC
+        writer = csv.writer(file, lineterminator="\n", quoting=quoting)  # type: ignore[arg-type]
+        writer.writerow(COLUMN_NAMES)
+        writer.writerows(zip(sources, targets, moments, strict=True))
+
+
+def _write_parquet(path: Path, columns: list[list[Any]]) -> None:
+    import pyarrow
+    import pyarrow.parquet
+
+    sources, targets, moments = columns
+    if not all(isinstance(m, datetime) or (type(m) is int and abs(m) < 2**63) for m in moments):
+        moments = [Decimal(moment) for moment in moments]
+    arrays = [
+        pyarrow.array(sources, pyarrow.string()),
+        pyarrow.array(targets, pyarrow.string()),
+        pyarrow.array(moments, None if moments else pyarrow.int64()),
+    ]
+    pyarrow.parquet.write_table(pyarrow.table(arrays, names=COLUMN_NAMES), path)
+
+
+_TABLE_WRITERS: dict[str, Callable[[Path, list[list[Any]]], None]] = {
+    ".csv": _write_csv,
+    ".parquet": _write_parquet,
+}
