@@ -1,0 +1,1 @@
+"""Scores that compare a generated graph with its original. docs/scores.md defines them."""

@@ -1,0 +1,175 @@
+"""Comparing generated graphs with an original that is described once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tggbench.arrays import Floats
+from tggbench.errors import InputError
+from tggbench.graph import TemporalGraph
+from tggbench.metrics import spectrum, temporal
+from tggbench.metrics.catalogue import (
+    DIRECTIONS,
+    ERROR_PARTS,
+    PROTOCOL,
+    STRUCTURAL,
+    EvaluationSettings,
+    metric_groups,
+)
+from tggbench.metrics.dtw import dtw, require_affordable
+from tggbench.metrics.features import FeatureScale, feature_quantiles, feature_scale
+from tggbench.metrics.quality import snapshot_statistics
+from tggbench.metrics.temporal import Undefined
+
+_TEMPORAL_VALUES = {
+    "temporal/correlation": temporal.correlation,
+    "temporal/closeness": temporal.closeness,
+    "temporal/clustering": temporal.clustering,
+    "temporal/burstiness": temporal.burstiness,
+}
+# What is known of one graph, by score name: a series over time, one value, or why there is none.
+_Description = dict[str, Floats | float | Undefined]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """The scores of one generated graph."""
+
+    scores: dict[str, float | None]
+    """None where a score does not apply."""
+    reasons: dict[str, str]
+    """Why, for each score that is None."""
+    values: dict[str, dict[str, float | None]]
+    """The ``original`` and ``generated`` values behind each score that is their difference."""
+    settings: dict[str, Any] = field(repr=False)
+    protocol: int = PROTOCOL
+
+
+class Evaluator:
+    """Scores any number of graphs against one original.
+
+    ``metrics`` chooses among the groups ``quality`` and ``temporal``; ``summary/error`` needs
+    both. The settings are ``population``, ``quantiles``, ``band`` and ``cost``.
+    """
+
+    def __init__(
+        self, original: TemporalGraph, metrics: str | Sequence[str] | None = None, **settings: Any
+    ) -> None:
+        _require_graph(original)
+        if not original.num_edges:
+            raise InputError("The original graph has no edges, so there is nothing to compare.")
+        self.original = original
+        self.metrics = metric_groups(metrics)
+        self.settings = EvaluationSettings.checked(settings, "Evaluation")
+
+    def evaluate(self, generated: TemporalGraph) -> Evaluation:
+        _require_graph(generated)
+        lengths = self.original.num_snapshots, generated.num_snapshots
+        try:
+            require_affordable(*lengths, self.settings.band)
+            unaligned = None
+        except InputError as error:
+            if "quality" in self.metrics:
+                raise
+            unaligned = str(error)
+
+        scores: dict[str, float] = {}
+        reasons: dict[str, str] = {}
+        values = {}
+        total_gap = 0.0
+        for name, theirs in self._describe(generated).items():
+            ours = self._reference[name]
+            if name in _TEMPORAL_VALUES:
+                values[name] = {"original": _value(ours), "generated": _value(theirs)}
+            if isinstance(ours, Undefined):
+                reasons[name] = f"The original {ours.reason}."
+            elif isinstance(theirs, Undefined):
+                reasons[name] = f"The generated graph {theirs.reason}."
+            elif unaligned and np.ndim(ours):
+                reasons[name] = unaligned
+            else:
+                pair = np.asarray(ours), np.asarray(theirs)
+                scores[name] = self._distance(*pair)
+                if name in ERROR_PARTS:
+                    total_gap += self._relative_gap(scores[name], *pair)
+
+        if {"quality", "temporal"} <= set(self.metrics):
+            if not generated.num_edges:
+                scores["summary/error"] = 1.0
+            elif missing := [part for part in ERROR_PARTS if part in reasons]:
+                reasons["summary/error"] = f"It needs {missing[0]}. {reasons[missing[0]]}"
+            else:
+                scores["summary/error"] = total_gap / len(ERROR_PARTS)
+        ordered = {name: scores.get(name) for name in DIRECTIONS if name in scores | reasons}
+        return Evaluation(ordered, reasons, values, self.settings.model_dump(mode="json"))
+
+    @cached_property
+    def _reference(self) -> _Description:
+        return self._describe(self.original)
+
+    def _describe(self, graph: TemporalGraph) -> _Description:
+        description: _Description = {}
+        if "quality" in self.metrics:
+            series = snapshot_statistics(graph, self.settings.quantiles, self.settings.population)
+            description |= {f"quality/{name}": series[name] for name in STRUCTURAL}
+            if np.isnan(series["spectral"]).any():
+                description["quality/spectral"] = Undefined(
+                    f"has a component of over {spectrum.MAX_COMPONENT:,} distinct nodes, "
+                    "too many for an exact spectrum"
+                )
+            description["quality/features"] = self._describe_features(graph)
+        if "temporal" in self.metrics:
+            description |= {name: measure(graph) for name, measure in _TEMPORAL_VALUES.items()}
+            description["temporal/recurrence"] = temporal.recurrence(graph)
+        return description
+
+    @cached_property
+    def _feature_scale(self) -> FeatureScale | None:
+        features, population = self.original.features, self.settings.population
+        return None if features is None else feature_scale(self.original, features, population)
+
+    def _describe_features(self, graph: TemporalGraph) -> Floats | Undefined:
+        if graph.features is None or self._feature_scale is None:
+            return Undefined("has no node features")
+        if graph.num_features != self.original.num_features:
+            return Undefined(f"has {graph.num_features} features, not {self.original.num_features}")
+        quantiles, population = self.settings.quantiles, self.settings.population
+        return feature_quantiles(graph, graph.features, self._feature_scale, quantiles, population)
+
+    def _distance(self, ours: Floats, theirs: Floats) -> float:
+        """The gap between two values, DTW between two series, or its mean over a stack of them."""
+        if ours.ndim == 0:
+            return float(abs(ours - theirs))
+        if ours.ndim == 2:
+            return dtw(ours, theirs, band=self.settings.band, cost=self.settings.cost)
+        return float(np.mean([self._distance(a, b) for a, b in zip(ours, theirs, strict=True)]))
+
+    def _relative_gap(self, distance: float, ours: Floats, theirs: Floats) -> float:
+        """The distance against the two sizes, measured in the norm that the distance uses."""
+        order = 2 if self.settings.cost == "l2" else 1
+        # Against an all-zero original, any other value would otherwise count as wholly wrong.
+        parts = (ours, theirs) if ours.any() else (np.ones_like(ours),)
+        size = sum(float(np.linalg.norm(part.ravel(), order)) for part in parts)
+        return min(1.0, distance / size)
+
+
+def evaluate(
+    original: TemporalGraph,
+    generated: TemporalGraph,
+    metrics: str | Sequence[str] | None = None,
+    **settings: Any,
+) -> Evaluation:
+    """Score one generated graph. For several, an ``Evaluator`` describes the original once."""
+    return Evaluator(original, metrics, **settings).evaluate(generated)
+
+
+def _value(described: Floats | float | Undefined) -> float | None:
+    return described if isinstance(described, float) else None
+
+
+def _require_graph(graph: object) -> None:
+    if not isinstance(graph, TemporalGraph):
+        raise InputError(f"Expected a TemporalGraph, not a {type(graph).__name__}; use load().")
