@@ -1,11 +1,13 @@
 """Compiled kernels and the threads that run them."""
 
 import os
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar, cast
 
 import numba
+from numba.core.event import install_timer
 
 from tggbench.errors import InputError
 
@@ -21,6 +23,15 @@ def kernel(function: Function) -> Function:
     another file.
     """
     return cast(Function, numba.njit(cache=True, nogil=True)(function))
+
+
+def time_call(function: Callable[[], Result]) -> tuple[Result, float]:
+    """The result and its seconds, less the one-off cost of compiling or loading kernels."""
+    compiling: list[float] = []
+    start = time.perf_counter()
+    with install_timer("numba:compiler_lock", compiling.append):
+        result = function()
+    return result, time.perf_counter() - start - sum(compiling)
 
 
 def thread_count() -> int:

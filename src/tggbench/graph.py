@@ -96,7 +96,7 @@ class TemporalGraph:
             sides=None if sides is None else _sides(sides, edges, ids),
             bins=bins,
             counts=counts or counted,
-            _info=json.dumps(dict(info or {})),
+            _info=_json_text(info or {}),
         )
 
     @property
@@ -190,6 +190,13 @@ class TemporalGraph:
 def _read_only(array: AnyArray) -> AnyArray:
     array.flags.writeable = False
     return array
+
+
+def _json_text(info: Mapping[str, Any]) -> str:
+    try:
+        return json.dumps(dict(info), allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"info must hold plain, finite JSON values: {error}.") from error
 
 
 def _event_rows(events: ArrayLike) -> Ints:

@@ -1,0 +1,1 @@
+"""Generators: the contract, the registry, the controls and the models."""

@@ -1,0 +1,140 @@
+"""The contract that every generator and control keeps."""
+
+import logging
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from numbers import Integral
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from tggbench.arrays import AnyArray
+from tggbench.errors import InputError, require_known
+from tggbench.graph import TemporalGraph
+from tggbench.io.formats import Format
+from tggbench.io.stored import pack, unpack
+from tggbench.settings import Settings
+
+log = logging.getLogger(__name__)
+
+CHECKPOINT = Format("tggbench-checkpoint", 1)
+DEVICES = ("auto", "cpu", "cuda")
+
+
+class Generator(ABC):
+    """Takes settings when made, data in ``fit``, and a seed in ``sample``.
+
+    Equal seeds give equal graphs, also after saving and loading. Sampling never changes the fit,
+    and a second ``fit`` starts afresh. A subclass writes ``_fit`` and ``_sample``, and to be
+    saved, ``_state`` and ``_restore``. Callers read its declarations, never its name.
+    """
+
+    name: ClassVar[str]
+    """Stored in checkpoints. By default ``module:Class``."""
+    settings_type: ClassVar[type[Settings]] = Settings
+    modes: ClassVar[tuple[str, ...]] = ("full",)
+    """``full`` draws a whole series, ``one-step`` each snapshot given the real one before."""
+    makes_features: ClassVar[bool] = False
+    keeps_node_ids: ClassVar[bool] = True
+    """A generated node stands for the real node of the same id."""
+    uses_gpu: ClassVar[bool] = False
+    is_control: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "name" not in vars(cls):
+            cls.name = f"{cls.__module__}:{cls.__qualname__}"
+
+    def __init__(self, **settings: Any) -> None:
+        self.settings = self.settings_type.checked(settings, self.name)
+        self.device = "auto"
+        self.curves: dict[str, list[float]] = {}
+        """What the last fit logged, with one value for each epoch."""
+        self.data_fingerprint: str | None = None
+        """The fingerprint of the graph that was fitted."""
+        self._template: TemporalGraph | None = None
+
+    def fit(self, graph: TemporalGraph, *, seed: int = 0, device: str = "auto") -> Self:
+        if not isinstance(graph, TemporalGraph):
+            raise InputError(f"Expected a TemporalGraph, not a {type(graph).__name__}; use load().")
+        if not graph.num_edges:
+            raise InputError(f"{self.name} cannot be fitted on a graph with no edges.")
+        require_known("device", device, DEVICES)
+        seed = checked_seed(seed)
+        if device == "cuda" and not self.uses_gpu:
+            log.warning("%s has no use for a GPU, and runs on the CPU.", self.name)
+        self.device, self.curves, self.data_fingerprint = device, {}, None
+        self._template = self._kept_of(graph)
+        self._fit(graph, seed)
+        self.data_fingerprint = graph.fingerprint
+        return self
+
+    def sample(self, seed: int = 0, *, mode: str | None = None) -> TemporalGraph:
+        """Draw a graph, by default in the first of ``modes``."""
+        self._require_fitted()
+        return self._sample(checked_seed(seed), self.checked_mode(mode))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a checkpoint. It holds real node ids and what was learned of them."""
+        self._require_fitted()
+        template, template_arrays = pack(self.template)
+        header = {
+            "model": self.name,
+            "settings": self.settings.model_dump(mode="json"),
+            "data_fingerprint": self.data_fingerprint,
+            "curves": self.curves,
+            "template": template,
+        }
+        arrays = {f"template.{key}": array for key, array in template_arrays.items()}
+        arrays |= {f"state.{key}": array for key, array in self._state().items()}
+        CHECKPOINT.write_archive(Path(path), header, arrays)
+        log.warning("%s holds private data from the original graph. Share it as such.", path)
+
+    @classmethod
+    def checked_mode(cls, mode: str | None) -> str:
+        if mode is not None and mode not in cls.modes:
+            raise InputError(f"{cls.name} has no mode {mode!r}. Use: {', '.join(cls.modes)}.")
+        return mode or cls.modes[0]
+
+    @property
+    def template(self) -> TemporalGraph:
+        """The fitted graph's nodes and snapshots. ``template.with_events`` builds a sample."""
+        if self._template is None:
+            raise InputError(f"Call fit before using {self.name}.")
+        return self._template
+
+    @abstractmethod
+    def _fit(self, graph: TemporalGraph, seed: int) -> None: ...
+
+    @abstractmethod
+    def _sample(self, seed: int, mode: str) -> TemporalGraph: ...
+
+    def _state(self) -> Mapping[str, AnyArray]:
+        raise InputError(f"{self.name} cannot be saved: it does not define _state and _restore.")
+
+    def _restore(self, state: Mapping[str, AnyArray]) -> None:
+        raise InputError(f"{self.name} cannot be loaded: it does not define _restore.")
+
+    def _kept_of(self, graph: TemporalGraph) -> TemporalGraph:
+        return graph.with_events([], sides=graph.sides)
+
+    def _require_fitted(self) -> None:
+        if self.data_fingerprint is None:
+            raise InputError(f"Call fit before using {self.name}.")
+
+    @classmethod
+    def _from_checkpoint(cls, header: Mapping[str, Any], arrays: Mapping[str, AnyArray]) -> Self:
+        def section(prefix: str) -> dict[str, AnyArray]:
+            return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+
+        model = cls(**header["settings"])
+        model._template = unpack(header["template"], section("template."))
+        model._restore(section("state."))
+        model.curves, model.data_fingerprint = header["curves"], header["data_fingerprint"]
+        return model
+
+
+def checked_seed(seed: object) -> int:
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise InputError(f"A seed is a whole number from 0, not {seed!r}.")
+    return int(seed)

@@ -1,0 +1,1 @@
+"""Controls: the floors and ceilings against which a score can be read."""

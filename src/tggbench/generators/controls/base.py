@@ -1,0 +1,39 @@
+"""What the controls share."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from tggbench.arrays import AnyArray, Ints
+from tggbench.generators.base import Generator
+from tggbench.graph import TemporalGraph
+
+
+class Control(Generator):
+    """Works straight from the original, which it keeps whole as its template."""
+
+    is_control = True
+
+    def _kept_of(self, graph: TemporalGraph) -> TemporalGraph:
+        return graph
+
+    def _fit(self, graph: TemporalGraph, seed: int) -> None:
+        """There is nothing to learn."""
+
+    def _state(self) -> Mapping[str, AnyArray]:
+        return {}
+
+    def _restore(self, state: Mapping[str, AnyArray]) -> None:
+        """The template is all of the state."""
+
+
+def timed(snapshots: Sequence[Ints]) -> Ints:
+    """Events from the edges of each snapshot in turn."""
+    times = np.repeat(np.arange(len(snapshots)), [len(edges) for edges in snapshots])
+    return np.column_stack([np.concatenate(snapshots), times])
+
+
+def node_groups(graph: TemporalGraph) -> list[Ints]:
+    """The linked nodes, split by side if the graph is bipartite."""
+    linked = graph.linked_nodes
+    return [linked] if graph.sides is None else [linked[graph.sides[linked] == s] for s in (0, 1)]

@@ -1,0 +1,60 @@
+"""The control that keeps every degree and nothing else."""
+
+import numpy as np
+from pydantic import Field
+
+from tggbench.arrays import Ints, Mask
+from tggbench.compiled import kernel
+from tggbench.generators.controls.base import Control, timed
+from tggbench.graph import TemporalGraph
+from tggbench.settings import Settings
+
+
+class ConfigurationSettings(Settings):
+    attempts_per_edge: int = Field(default=30, ge=1)
+
+
+class Configuration(Control):
+    """Degree-preserving swaps within each snapshot."""
+
+    name = "configuration"
+    settings_type = ConfigurationSettings
+    settings: ConfigurationSettings
+
+    def _sample(self, seed: int, mode: str) -> TemporalGraph:
+        real, rng = self.template, np.random.default_rng(seed)
+        snapshots = []
+        for t in range(real.num_snapshots):
+            edges = real.snapshot(t).copy()
+            if len(edges) > 1:
+                # Counting attempts rather than successes makes every outcome equally likely.
+                attempts = self.settings.attempts_per_edge * len(edges)
+                picks = rng.integers(len(edges), size=(attempts, 2))
+                flips = rng.random(attempts) < 0.5
+                if real.sides is not None:
+                    edges = np.take_along_axis(edges, real.sides[edges], axis=1)
+                    flips[:] = False
+                _swap(edges, picks, flips, real.num_nodes)
+            snapshots.append(edges)
+        return real.with_events(timed(snapshots), sides=real.sides)
+
+
+@kernel
+def _key(u: int, v: int, size: int) -> int:
+    return min(u, v) * size + max(u, v)
+
+
+@kernel
+def _swap(edges: Ints, picks: Ints, flips: Mask, size: int) -> None:
+    """Turn a-b and c-d into a-d and c-b, unless that makes a loop or a repeat."""
+    present = {_key(edges[i, 0], edges[i, 1], size): True for i in range(len(edges))}
+    for attempt in range(len(picks)):
+        first, second = picks[attempt, 0], picks[attempt, 1]
+        a, b, c, d = edges[first, 0], edges[first, 1], edges[second, 0], edges[second, 1]
+        if flips[attempt]:
+            c, d = d, c
+        if a == d or c == b or _key(a, d, size) in present or _key(c, b, size) in present:
+            continue
+        del present[_key(a, b, size)], present[_key(c, d, size)]
+        present[_key(a, d, size)] = present[_key(c, b, size)] = True
+        edges[first, 1], edges[second, 0], edges[second, 1] = d, c, b

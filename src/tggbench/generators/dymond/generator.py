@@ -1,0 +1,66 @@
+"""DYMOND behind the generator contract."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from tggbench.arrays import AnyArray
+from tggbench.errors import InputError
+from tggbench.generators.base import Generator
+from tggbench.generators.dymond.sampling import MotifSampler
+from tggbench.generators.dymond.settings import DymondSettings
+from tggbench.generators.dymond.triples import MAX_NODES
+from tggbench.graph import TemporalGraph
+
+log = logging.getLogger(__name__)
+
+
+class Dymond(Generator):
+    """Three-node motifs that recur at their own rates (Zeno et al., WWW 2021)."""
+
+    name = "dymond"
+    settings_type = DymondSettings
+    settings: DymondSettings
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        # Lightning takes seconds to import. Listing or checking the class should not pay that,
+        # and neither should the time of a fit.
+        from tggbench.generators.dymond.module import DymondModule
+
+        self._module_type = DymondModule
+
+    def _fit(self, graph: TemporalGraph, seed: int) -> None:
+        import torch
+        from torch.utils.data import DataLoader
+
+        from tggbench.generators.training import train
+
+        size = len(graph.linked_nodes)
+        if not 3 <= size <= MAX_NODES:
+            raise InputError(
+                f"DYMOND is built on triples, and needs 3 to {MAX_NODES:,} nodes with an edge; "
+                f"this graph has {size:,}."
+            )
+        self._linked_nodes = graph.linked_nodes
+        self.module = self._module_type(size, graph.num_snapshots)
+        batch = torch.from_numpy(graph.linked_events())
+        self.curves = train(self.module, DataLoader([batch], batch_size=None), epochs=1, device="cpu")
+
+    def _sample(self, seed: int, mode: str) -> TemporalGraph:
+        snapshots = self.template.num_snapshots
+        sampler = MotifSampler(self.module.fitted(), snapshots, self.settings, seed)
+        events = sampler.events()
+        events[:, :2] = self._linked_nodes[events[:, :2]]
+        if missing := sum(n for name, n in sampler.report.items() if name.startswith("shortfall")):
+            log.warning("DYMOND drew %d motifs too few: no other triple had their roles.", missing)
+        return self.template.with_events(events, info=sampler.report)
+
+    def _state(self) -> Mapping[str, AnyArray]:
+        return {"linked_nodes": self._linked_nodes, **vars(self.module.fitted())}
+
+    def _restore(self, state: Mapping[str, AnyArray]) -> None:
+        fitted = dict(state)
+        self._linked_nodes = fitted.pop("linked_nodes")
+        self.module = self._module_type(len(self._linked_nodes), self.template.num_snapshots)
+        self.module.set_fitted(fitted)

@@ -1,0 +1,43 @@
+"""DYMOND as a Lightning module: one epoch of one batch, with no gradients and no optimiser."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+
+import torch
+from pytorch_lightning import LightningModule
+
+from tggbench.arrays import AnyArray
+from tggbench.generators.dymond.fitting import ROLES, MotifModel, fit_motifs
+
+
+class DymondModule(LightningModule):
+    """Holds the fitted values in buffers, named as in ``MotifModel``."""
+
+    def __init__(self, num_nodes: int, num_snapshots: int) -> None:
+        super().__init__()
+        self.automatic_optimization = False
+        self.num_snapshots = num_snapshots
+        self.register_buffer("arrivals", torch.zeros(num_nodes, dtype=torch.int64))
+        self.register_buffer("triples", torch.zeros(3, dtype=torch.int64))
+        self.register_buffer("rates", torch.zeros(3, dtype=torch.float64))
+        self.register_buffer("roles", torch.zeros(num_nodes, len(ROLES), dtype=torch.float64))
+
+    def configure_optimizers(self) -> None:
+        return None
+
+    def training_step(self, events: torch.Tensor) -> None:
+        model = fit_motifs(events.cpu().numpy(), self.num_snapshots)
+        self.set_fitted(vars(model))
+        fitted = {"mean_arrival": model.arrivals.mean()}
+        for position, shape in enumerate(("single_edges", "wedges", "triangles")):
+            fitted[f"triples/{shape}"] = model.triples[position]
+            fitted[f"rate/{shape}"] = model.rates[position]
+        # Not self.log, which would round large counts to float32.
+        for logger in self.loggers:
+            logger.log_metrics({name: float(value) for name, value in fitted.items()})
+
+    def set_fitted(self, arrays: Mapping[str, AnyArray]) -> None:
+        self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+
+    def fitted(self) -> MotifModel:
+        return MotifModel(*(self.get_buffer(f.name).cpu().numpy() for f in fields(MotifModel)))

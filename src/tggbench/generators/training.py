@@ -1,0 +1,73 @@
+"""Running a Lightning module quietly, and keeping what it logs."""
+
+import logging
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from pytorch_lightning import LightningModule, Trainer
+from pytorch_lightning.loggers import Logger
+from pytorch_lightning.plugins.environments import LightningEnvironment  # type: ignore[attr-defined]
+
+
+class CurveLogger(Logger):
+    """Holds each logged value in memory, so that a generator needs no tracking server."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.curves: dict[str, list[float]] = {}
+
+    @property
+    def name(self) -> str:
+        return "curves"
+
+    @property
+    def version(self) -> int:
+        return 0
+
+    def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
+        for name, value in metrics.items():
+            if name != "epoch":
+                self.curves.setdefault(name, []).append(float(value))
+
+    def log_hyperparams(self, params: Any, *args: Any, **kwargs: Any) -> None:
+        """The generator's settings are the record of these."""
+
+
+def train(
+    module: LightningModule, batches: Iterable[Any], *, epochs: int, device: str
+) -> dict[str, list[float]]:
+    """Fit on one device without writing any file, and return the curves."""
+    logger = CurveLogger()
+    with _without_banners():
+        trainer = Trainer(
+            accelerator=device,
+            devices=1,
+            max_epochs=epochs,
+            logger=logger,
+            log_every_n_steps=1,
+            enable_checkpointing=False,
+            enable_model_summary=False,
+            enable_progress_bar=False,
+            # Under Slurm, Lightning would otherwise take the job for a distributed run.
+            plugins=[LightningEnvironment()],
+        )
+        trainer.fit(module, batches)
+    return logger.curves
+
+
+@contextmanager
+def _without_banners() -> Iterator[None]:
+    loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
+    levels = [logger.level for logger in loggers]
+    with warnings.catch_warnings():
+        for advice in (".*no optimizer", ".*many workers", "GPU available", ".*LeafSpec", ".*srun"):
+            warnings.filterwarnings("ignore", advice)
+        for logger in loggers:
+            logger.setLevel(logging.WARNING)
+        try:
+            yield
+        finally:
+            for logger, level in zip(loggers, levels, strict=True):
+                logger.setLevel(level)
