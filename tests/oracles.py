@@ -96,7 +96,9 @@ def clustering(graph):
     collapsed = nx.compose_all(snapshots)
     densities = []
     for node in collapsed:
-        present = [s.has_edge(*pair) for pair in combinations(collapsed[node], 2) for s in snapshots]
+        present = [
+            s.has_edge(*pair) for pair in combinations(collapsed[node], 2) for s in snapshots
+        ]
         densities.append(mean(present) if present else 0)
     return mean(densities)
 

@@ -45,7 +45,9 @@ class Dymond(Generator):
         self._linked_nodes = graph.linked_nodes
         self.module = self._module_type(size, graph.num_snapshots)
         batch = torch.from_numpy(graph.linked_events())
-        self.curves = train(self.module, DataLoader([batch], batch_size=None), epochs=1, device="cpu")
+        self.curves = train(
+            self.module, DataLoader([batch], batch_size=None), epochs=1, device="cpu"
+        )
 
     def _sample(self, seed: int, mode: str) -> TemporalGraph:
         snapshots = self.template.num_snapshots

@@ -52,7 +52,9 @@ class MotifSampler:
         self._fitted_roles = model.roles[self._order]
         self._roles = self._fitted_roles.copy()
         self.report = {
-            f"{what}/{shape.name}": 0 for what in ("motifs", "shortfall") for shape in _RICHEST_FIRST
+            f"{what}/{shape.name}": 0
+            for what in ("motifs", "shortfall")
+            for shape in _RICHEST_FIRST
         }
         """The motifs drawn of each shape, and how many more were wanted but had no weight."""
 

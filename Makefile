@@ -1,0 +1,50 @@
+PYTHON ?= python3
+VENV ?= .venv
+PORT ?= 5000
+
+BIN := $(abspath $(VENV))/bin
+INSTALLED := $(VENV)/installed
+
+# Stage commands call plain `python`.
+export PATH := $(BIN):$(PATH)
+export DVC_NO_ANALYTICS := 1
+export MLFLOW_DISABLE_TELEMETRY := true
+export MLFLOW_DISABLE_AGENT_HINT := true
+export MLFLOW_MODEL_CATALOG_URI :=
+
+.PHONY: repro paper ui test lint bench install help
+.NOTPARALLEL:
+
+# `check` goes first because it explains a misspelt key better than DVC does.
+repro: $(INSTALLED) ## Run the quick benchmark (the default)
+	@"$(BIN)/python" -m tggbench.experiments check
+	"$(BIN)/dvc" repro
+
+paper: $(INSTALLED) ## Run the full grid on the study's seven datasets
+	@cd paper && "$(BIN)/python" -m tggbench.experiments check
+	cd paper && "$(BIN)/dvc" repro
+
+ui: $(INSTALLED) ## Compare the runs in MLflow; PORT=5000
+	@"$(BIN)/python" -m tggbench.experiments ui --port $(PORT)
+
+test: $(INSTALLED) ## Run the tests
+	"$(BIN)/pytest"
+
+lint: $(INSTALLED) ## Check style, types and the direction of imports
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+bench: $(INSTALLED) ## Time the snapshot statistics against NetworkX
+	"$(BIN)/python" benchmarks/snapshot_statistics.py
+
+install: $(INSTALLED) ## Only create .venv and install
+
+help: ## List these targets
+	@sed -n 's/^\([a-z]*\):.*## /make \1: /p' Makefile
+
+$(INSTALLED): pyproject.toml constraints.txt
+	test -x "$(BIN)/pip" || $(PYTHON) -m venv "$(VENV)"
+	"$(BIN)/python" -m pip install --constraint constraints.txt --editable ".[dev]"
+	touch "$@"

@@ -1,0 +1,133 @@
+# docs/pipeline.md explains these stages. dvc.yaml and paper/dvc.yaml differ only in the path of data/.
+#
+# A stage that may fail exits with 0 and writes a status, so that the rest goes on. `plan` deletes
+# the bad statuses, which makes DVC run those stages again, and `finish` gives the exit status.
+# Stages depend on their code through the stamps that `plan` writes in outputs/plan.
+stages:
+  plan:
+    cmd: python -m tggbench.experiments plan
+    always_changed: true
+    deps:
+      - ../data
+    outs:
+      - outputs/plan: {cache: false}
+
+  fetch:
+    foreach: ${datasets}
+    do:
+      cmd: python -m tggbench.experiments fetch ${key}
+      deps:
+        - outputs/plan/datasets/${key}
+      outs:
+        - outputs/raw/${key}: {persist: true}
+        - outputs/status/fetch/${key}.json: &status {cache: false, persist: true}
+
+  prepare:
+    foreach: ${datasets}
+    do:
+      cmd: python -m tggbench.experiments prepare ${key}
+      deps:
+        - outputs/plan/datasets/${key}
+        - outputs/raw/${key}
+        - outputs/status/fetch/${key}.json
+      params:
+        - datasets.${key}
+      outs:
+        - outputs/prepared/${key}
+        - outputs/status/prepare/${key}.json: *status
+
+  generate:
+    matrix:
+      dataset: ${grid.datasets}
+      model: ${models}
+    cmd: python -m tggbench.experiments generate ${item.dataset} ${item.model}
+    deps:
+      - outputs/plan/models/${item.model}
+      - outputs/prepared/${item.dataset}
+      - outputs/status/prepare/${item.dataset}.json
+    params:
+      - models.${item.model}
+      - grid.seeds
+      - grid.fit_seed
+    outs:
+      - outputs/generated/${item.dataset}/${item.model}: {persist: true}
+      - outputs/status/generate/${item.dataset}/${item.model}.json: *status
+
+  generate-controls:
+    foreach: ${grid.datasets}
+    do:
+      cmd: python -m tggbench.experiments generate ${item} controls
+      deps:
+        - outputs/plan/models/controls
+        - outputs/prepared/${item}
+        - outputs/status/prepare/${item}.json
+      params:
+        - controls
+        - grid.seeds
+        - grid.fit_seed
+      outs:
+        - outputs/generated/${item}/controls: {persist: true}
+        - outputs/status/generate/${item}/controls.json: *status
+
+  evaluate:
+    matrix:
+      dataset: ${grid.datasets}
+      model: ${models}
+    cmd: python -m tggbench.experiments evaluate ${item.dataset} ${item.model}
+    deps:
+      - outputs/plan/scoring
+      - outputs/prepared/${item.dataset}
+      - outputs/generated/${item.dataset}/${item.model}
+    params:
+      - evaluation
+    outs:
+      - outputs/scores/${item.dataset}/${item.model}: {persist: true}
+      - outputs/status/evaluate/${item.dataset}/${item.model}.json: *status
+
+  evaluate-controls:
+    foreach: ${grid.datasets}
+    do:
+      cmd: python -m tggbench.experiments evaluate ${item} controls
+      deps:
+        - outputs/plan/scoring
+        - outputs/prepared/${item}
+        - outputs/generated/${item}/controls
+      params:
+        - evaluation
+      outs:
+        - outputs/scores/${item}/controls: {persist: true}
+        - outputs/status/evaluate/${item}/controls.json: *status
+
+  summary:
+    cmd: python -m tggbench.experiments summary
+    always_changed: true
+    deps:
+      - outputs/scores
+      - outputs/status
+    outs:
+      - outputs/summary
+      - outputs/plots
+    metrics:
+      - outputs/metrics
+
+  track:
+    cmd: python -m tggbench.experiments track
+    always_changed: true
+    deps:
+      - outputs/summary
+    outs:
+      - outputs/tracked.json: {cache: false}
+
+  finish:
+    cmd: python -m tggbench.experiments finish
+    always_changed: true
+    deps:
+      - outputs/summary
+      - outputs/tracked.json
+
+plots:
+  - outputs/plots/error.json:
+      template: bar_horizontal
+      x: error
+      y: cell
+      title: summary/error (lower is better)

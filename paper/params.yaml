@@ -1,0 +1,43 @@
+# The full study, which `make paper` runs. ../params.yaml explains each key.
+
+datasets:
+  insecta: {}
+  twitter_tennis: {}
+  england_covid: {}
+  wiki_small: {}
+  bitcoin: {}
+  reddit: {}
+  imdb: {}
+
+grid:
+  datasets: [insecta, twitter_tennis, england_covid, wiki_small, bitcoin, reddit, imdb]
+  seeds: [0, 1, 2]
+  fit_seed: 0
+
+models:
+  dymond: {}
+
+controls:
+  copy: {}
+  relabel: {}
+  shuffle: {}
+  rewire: {rate: 0.25}
+  configuration: {}
+  random: {}
+  markov: {}
+  previous: {}
+
+evaluation:
+  metrics: [quality, temporal]
+  population: active
+  quantiles: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
+  band: null
+  cost: l2
+
+limits:
+  minutes: 120
+  memory_gb: 16
+
+tracking:
+  experiment: tggbench-paper
+  folder: ../mlruns

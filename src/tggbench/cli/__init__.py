@@ -1,0 +1,1 @@
+"""The command line: argument parsing and printing. Commands import late, to start fast."""

@@ -1,0 +1,88 @@
+"""``generate``."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import tggbench
+from tggbench.cli import options
+from tggbench.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+def generate(
+    graph: options.Graph,
+    output: options.Output,
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="See `models`.")] = None,
+    mode: Annotated[
+        str | None, typer.Option(metavar="full|one-step", help="By default the model's first.")
+    ] = None,
+    seed: options.Seed = 0,
+    device: Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where to fit.")] = "auto",
+    assignments: options.Assignments = None,
+    save: Annotated[Path | None, typer.Option(metavar="CKPT", help="Keep the fit.")] = None,
+    load: Annotated[Path | None, typer.Option(metavar="CKPT", help="Use a kept fit.")] = None,
+    times: options.Times = "snapshots",
+    columns: options.Columns = None,
+    bin: options.Bin = None,
+    snapshots: options.Snapshots = None,
+    drop_empty: options.DropEmpty = False,
+    bipartite: options.Bipartite = False,
+    as_json: options.Json = False,
+) -> None:
+    """Fit a generator on a graph, and write a sample."""
+    from tggbench.io.writing import check_destination
+
+    check_destination(output, times)
+    options.refuse_overwriting_inputs(output, graph, load, save)
+    if save:
+        options.refuse_overwriting_inputs(save, graph)
+    generator = _generator(model, assignments, load)
+    mode = generator.checked_mode(mode)
+    real = tggbench.load(
+        graph,
+        columns=columns,
+        bin=bin,
+        snapshots=snapshots,
+        drop_empty=drop_empty,
+        bipartite=bipartite,
+    )
+    if load is None:
+        log.info("Fitting %s on %s.", generator.name, graph)
+        generator.fit(real, seed=seed, device=device)
+    elif generator.data_fingerprint != real.fingerprint:
+        raise InputError(
+            f"{load} was fitted on other data than {graph}. Give the same graph and reading "
+            "options, or leave out --load."
+        )
+    if save:
+        generator.save(save)
+    sample = generator.sample(seed, mode=mode)
+    tggbench.save(sample, output, times=times)
+
+    if as_json:
+        settings = generator.settings.model_dump(mode="json")
+        run = {"model": generator.name, "mode": mode, "seed": seed, "settings": settings}
+        options.print_json({"output": str(output), **run, **sample.describe(), "info": sample.info})
+        return
+    print(
+        f"Wrote {output}: {sample.num_edges} edges in {sample.num_snapshots} snapshots "
+        f"(the original has {real.num_edges})."
+    )
+    for name, value in sample.info.items():
+        print(f"  {name}: {value}")
+
+
+def _generator(
+    model: str | None, assignments: list[str] | None, checkpoint: Path | None
+) -> "tggbench.Generator":
+    if checkpoint is not None:
+        if assignments:
+            raise InputError("A checkpoint has its own settings. Leave out --set or --load.")
+        return tggbench.load_generator(checkpoint, model)
+    if model is None:
+        raise InputError("Choose a generator with --model NAME; `tggbench models` lists them.")
+    return tggbench.generator(model, **options.parse_assignments(assignments))

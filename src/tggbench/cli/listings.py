@@ -1,0 +1,79 @@
+"""``datasets`` and ``models``."""
+
+import logging
+from typing import Any
+
+from tggbench.cli import options
+from tggbench.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+def datasets(as_json: options.Json = False) -> None:
+    """List the named datasets, with their credit and terms."""
+    from tggbench.datasets.catalogue import DATASETS
+    from tggbench.tables import print_table
+
+    if as_json:
+        shown = ("summary", "in_study", "synthetic", "is_local", "credit", "terms")
+        options.print_json(
+            [
+                {"name": name, **{field: getattr(dataset, field) for field in shown}}
+                for name, dataset in DATASETS.items()
+            ]
+        )
+        return
+    for title, kind in (
+        ("The study's datasets", (True, False)),
+        ("More real data", (False, False)),
+        ("Synthetic families", (False, True)),
+    ):
+        rows = [
+            [name, "yes" if d.is_local else "no", f"{d.summary}. {d.credit}. Terms: {d.terms}."]
+            for name, d in DATASETS.items()
+            if (d.in_study, d.synthetic) == kind
+        ]
+        print_table(title, ["name", "here", "about"], rows)
+
+
+def models(as_json: options.Json = False) -> None:
+    """List the generators and the controls, with their default settings."""
+    from tggbench.generators.registry import registered
+    from tggbench.tables import print_table
+
+    entries = []
+    for name in registered():
+        try:
+            entries.append(_model_entry(name))
+        except InputError as error:
+            log.warning("Leaving out %s: %s", name, error)
+    if as_json:
+        options.print_json(entries)
+        return
+    for title, is_control in (("Models", False), ("Controls", True)):
+        rows = [
+            [
+                entry["name"],
+                ", ".join(entry["modes"]),
+                entry["summary"],
+                " ".join(f"{key}={value}" for key, value in entry["settings"].items()),
+            ]
+            for entry in entries
+            if entry["control"] == is_control
+        ]
+        print_table(title, ["name", "modes", "about", "settings"], rows)
+
+
+def _model_entry(name: str) -> dict[str, Any]:
+    from tggbench.generators.registry import generator_class
+
+    kind = generator_class(name)
+    return {
+        "name": name,
+        "summary": (kind.__doc__ or "").strip().partition("\n")[0],
+        "control": kind.is_control,
+        "modes": kind.modes,
+        "makes_features": kind.makes_features,
+        "keeps_node_ids": kind.keeps_node_ids,
+        "settings": kind.settings_type.checked({}, name).model_dump(mode="json"),
+    }

@@ -1,0 +1,63 @@
+"""``python -m tggbench.experiments STAGE [DATASET [MODEL]]``, run beside a ``params.yaml``."""
+
+import argparse
+import sys
+from collections.abc import Callable
+
+from filelock import FileLock
+
+from tggbench.errors import InputError
+from tggbench.experiments import datasets, generation, layout, scoring, store, summary, tracking
+from tggbench.experiments.isolation import show_notices
+from tggbench.experiments.params import Params, read_params
+from tggbench.experiments.plan import plan
+from tggbench.experiments.records import FAILED, STATUS, UNOBTAINABLE, Record
+
+_WHOLE_RUN: dict[str, Callable[[Params], int | None]] = {
+    "check": lambda params: None,
+    "plan": plan,
+    "summary": summary.summarise,
+    "track": tracking.track,
+    "finish": lambda params: summary.finish(),
+}
+# These record a failure in their status and exit with 0, so that DVC goes on with the rest.
+_FALLIBLE: dict[str, Callable[..., Record]] = {
+    "fetch": datasets.fetch,
+    "prepare": datasets.prepare,
+    "generate": generation.generate,
+    "evaluate": scoring.evaluate,
+}
+
+
+def main() -> int | None:
+    parser = argparse.ArgumentParser("python -m tggbench.experiments", description=__doc__)
+    parser.add_argument("stage", choices=[*_WHOLE_RUN, *_FALLIBLE, "ui"])
+    parser.add_argument("target", nargs="*")
+    parser.add_argument("--port", type=int, default=5000, help="for ui")
+    arguments = parser.parse_args()
+    stage, target = arguments.stage, arguments.target
+    show_notices()
+    params = read_params()
+    if stage in _WHOLE_RUN:
+        return _WHOLE_RUN[stage](params)
+    if stage == "ui":
+        store.serve(params.tracking, arguments.port)
+        return 0
+
+    # If DVC alone was killed, its stage may still be running. Wait, and reuse what it made.
+    lock = layout.lock(stage, *target)
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(lock):
+        status = _FALLIBLE[stage](params, *target)
+        STATUS.write_json(layout.status(stage, *target), status)
+    if status["state"] in (FAILED, UNOBTAINABLE):
+        print(f"{status['state'].capitalize()}: {status['reason']}", file=sys.stderr)
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

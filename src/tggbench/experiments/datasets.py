@@ -1,0 +1,70 @@
+"""The stages ``fetch`` and ``prepare``."""
+
+import shutil
+from functools import partial
+from pathlib import Path
+
+from tggbench.datasets import fetching
+from tggbench.datasets.catalogue import DATASETS
+from tggbench.datasets.fetching import DataFile
+from tggbench.errors import DatasetUnavailableError
+from tggbench.experiments import layout
+from tggbench.experiments.isolation import run_limited
+from tggbench.experiments.params import DatasetParams, Params
+from tggbench.experiments.records import (
+    FAILED,
+    OK,
+    SKIPPED,
+    STATUS,
+    UNOBTAINABLE,
+    Record,
+    keep_only,
+    outcome,
+)
+from tggbench.io.files import atomic_path
+from tggbench.io.stored import write_stored
+from tggbench.loading import load
+
+
+def fetch(params: Params, name: str) -> Record:
+    """Put a named dataset's verified files under DVC. A user's own file stays where it is."""
+    held = {file: _held_copy(name, file) for file in _files(params, name)}
+    keep_only(layout.raw(name), filter(None, held.values()))
+    try:
+        for file, copy in held.items():
+            if copy is None or fetching.fault_of(file, copy):
+                source = fetching.fetch(file)
+                if copy is not None:
+                    copy.unlink()
+                with atomic_path(layout.raw(name) / source.name) as temporary:
+                    shutil.copyfile(source, temporary)
+    except DatasetUnavailableError as error:
+        return outcome(UNOBTAINABLE, str(error))
+    return outcome(OK)
+
+
+def prepare(params: Params, name: str) -> Record:
+    keep_only(layout.prepared(name).parent, [])
+    fetched = STATUS.read_json(layout.status("fetch", name))
+    if fetched["state"] != OK:
+        return outcome(SKIPPED, fetched["reason"])
+    files = [copy for file in _files(params, name) if (copy := _held_copy(name, file))]
+    reason = run_limited(partial(_build, name, params.datasets[name], files), params.limits)
+    return outcome(FAILED if reason else OK, reason)
+
+
+def _build(name: str, dataset: DatasetParams, files: list[Path]) -> None:
+    if dataset.path is None:
+        graph = DATASETS[name].build(files, dataset.binning)
+    else:
+        graph = load(Path(dataset.path), **dataset.model_dump(exclude={"path"}))
+    write_stored(graph, layout.prepared(name))
+
+
+def _files(params: Params, name: str) -> tuple[DataFile, ...]:
+    return () if params.datasets[name].path else DATASETS[name].files
+
+
+def _held_copy(name: str, file: DataFile) -> Path | None:
+    places = [layout.raw(name) / Path(path).name for path in (file.path, file.packed_path) if path]
+    return next((place for place in places if place.is_file()), None)

@@ -1,0 +1,63 @@
+"""Where each stage writes, relative to its ``dvc.yaml``, which must agree with this."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+OUTPUTS = Path("outputs")
+PLAN = OUTPUTS / "plan"
+STATUS = OUTPUTS / "status"
+METRICS = OUTPUTS / "metrics"
+RESULTS = OUTPUTS / "summary" / "results.json"
+SCORES_CSV = OUTPUTS / "summary" / "scores.csv"
+ERROR_PLOT = OUTPUTS / "plots" / "error.json"
+TRACKED = OUTPUTS / "tracked.json"
+
+
+def raw(dataset: str) -> Path:
+    return OUTPUTS / "raw" / dataset
+
+
+def prepared(dataset: str) -> Path:
+    return OUTPUTS / "prepared" / dataset / "graph.npz"
+
+
+def generated(dataset: str, group: str) -> Path:
+    return OUTPUTS / "generated" / dataset / group
+
+
+def scores(dataset: str, group: str) -> Path:
+    return OUTPUTS / "scores" / dataset / group
+
+
+def status(stage: str, *target: str) -> Path:
+    return STATUS.joinpath(stage, *target).with_suffix(".json")
+
+
+def lock(stage: str, *target: str) -> Path:
+    return OUTPUTS.joinpath("locks", stage, *target).with_suffix(".lock")
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One sample of one generator on one dataset."""
+
+    dataset: str
+    group: str
+    model: str
+    mode: str
+    seed: int
+
+    @property
+    def graph_path(self) -> Path:
+        return generated(self.dataset, self.group) / f"{self.model}.{self.mode}.{self.seed}.npz"
+
+    @property
+    def record_path(self) -> Path:
+        return self.graph_path.with_suffix(".json")
+
+    @property
+    def result_path(self) -> Path:
+        return scores(self.dataset, self.group) / self.record_path.name
+
+    def __str__(self) -> str:
+        return f"{self.dataset}/{self.model}/{self.mode}/{self.seed}"

@@ -1,0 +1,46 @@
+"""Which code a result came from, so that a change reruns what it affects and no more."""
+
+import inspect
+import platform
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+
+from tggbench.experiments.records import digest
+from tggbench.generators.base import Generator
+from tggbench.io.files import sha256_of
+
+_PACKAGE = Path(__file__).parents[1]
+_LIBRARIES = ("tggbench", "numpy", "scipy", "numba", "torch", "pytorch-lightning")
+_SHARED = ("graph.py", "arrays.py", "io/stored.py")
+
+
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+
+
+def reading_code() -> str:
+    return _hash_of(_own("bins.py", "loading.py", "io", "datasets", "experiments/datasets.py"))
+
+
+def scoring_code() -> str:
+    return _hash_of(_own("metrics", "experiments/scoring.py"))
+
+
+def generator_code(kind: type[Generator]) -> str:
+    """Covers the package, or lone module, of the class and of each generator that it extends."""
+    sources = _own("generators/base.py", "generators/training.py", "experiments/generation.py")
+    for ancestor in kind.__mro__:
+        if issubclass(ancestor, Generator) and ancestor is not Generator:
+            module = Path(inspect.getfile(ancestor))
+            sources.append(module.parent if module.with_name("__init__.py").exists() else module)
+    return _hash_of(sources)
+
+
+def _own(*parts: str) -> list[Path]:
+    return [_PACKAGE / part for part in (*_SHARED, *parts)]
+
+
+def _hash_of(sources: Iterable[Path]) -> str:
+    files = {file for s in sources for file in (s.rglob("*.py") if s.is_dir() else [s])}
+    return digest([sorted(map(sha256_of, files)), versions()])

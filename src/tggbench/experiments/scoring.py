@@ -1,0 +1,65 @@
+"""The stage ``evaluate``: each cell's record gains its scores, and becomes its result."""
+
+import logging
+from functools import partial
+
+from tggbench.experiments import layout, provenance
+from tggbench.experiments.isolation import reason_for, run_limited
+from tggbench.experiments.layout import Cell
+from tggbench.experiments.params import EvaluationParams, Params
+from tggbench.experiments.records import (
+    CELL,
+    FAILED,
+    OK,
+    Record,
+    cells_of,
+    digest,
+    finished,
+    keep_only,
+    outcome,
+    stage_outcome,
+)
+from tggbench.io.stored import read_stored
+from tggbench.metrics.catalogue import PROTOCOL
+
+log = logging.getLogger(__name__)
+
+
+def evaluate(params: Params, dataset: str, group: str) -> Record:
+    """Cells that were already scored with the same inputs are kept."""
+    protocol = {"protocol": PROTOCOL, "evaluation": params.evaluation.model_dump(mode="json")}
+    code = provenance.scoring_code()
+    records = {}
+    for cell in cells_of(params, dataset, group):
+        record = CELL.read_json(cell.record_path) | protocol
+        inputs = [record["key"], record.get("graph_sha256"), protocol, code]
+        records[cell] = record | {"key": digest(inputs)}
+    done = [cell for cell, record in records.items() if finished(cell.result_path, record["key"])]
+    keep_only(layout.scores(dataset, group), [cell.result_path for cell in done])
+
+    todo = {c: record for c, record in records.items() if record["state"] == OK and c not in done}
+    reason = None
+    if todo:
+        reason = run_limited(partial(_score, dataset, params.evaluation, todo), params.limits)
+    for cell, record in records.items():
+        if not cell.result_path.exists():
+            CELL.write_json(cell.result_path, record | (_failure(reason) if cell in todo else {}))
+    return stage_outcome(cell.result_path for cell in todo)
+
+
+def _score(dataset: str, evaluation: EvaluationParams, todo: dict[Cell, Record]) -> None:
+    from tggbench.metrics.evaluation import Evaluator
+
+    evaluator = Evaluator(read_stored(layout.prepared(dataset)), **evaluation.model_dump())
+    for cell, record in todo.items():
+        log.info("Scoring %s.", cell)
+        try:
+            scored = evaluator.evaluate(read_stored(cell.graph_path))
+            result: Record = {key: getattr(scored, key) for key in ("scores", "reasons", "values")}
+        except Exception as error:
+            result = _failure(reason_for(error))
+        CELL.write_json(cell.result_path, record | result)
+
+
+def _failure(reason: str | None) -> Record:
+    return outcome(FAILED, f"While scoring: {reason}")

@@ -1,0 +1,110 @@
+"""Opening MLflow's store and its UI."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote, urlencode
+
+from filelock import FileLock
+
+from tggbench.experiments.params import Tracking
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+CURRENT_TAG = "current"
+_OURS_TAG = "tggbench.experiment"
+_NO_CALLS_HOME = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_DISABLE_AGENT_HINT": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+}
+_SHOWN_PARAMS = ("dataset", "model", "seed")
+_SHOWN_METRICS = (
+    "summary/error",
+    "quality/degree",
+    "quality/spectral",
+    "temporal/correlation",
+    "cost/fit_seconds",
+)
+
+
+def tracking_uri(tracking: Tracking) -> str:
+    database = Path(tracking.folder).resolve() / "mlflow.db"
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{quote(database.as_posix())}"
+
+
+@contextmanager
+def open_experiment(tracking: Tracking) -> Iterator[tuple["MlflowClient", str]]:
+    """The client and the experiment's id, under a lock: creating the schema is not race-free."""
+    for name, value in _NO_CALLS_HOME.items():
+        os.environ.setdefault(name, value)
+    from mlflow import MlflowClient
+
+    folder = Path(tracking.folder).resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "writer.lock"):
+        if not os.environ.get("MLFLOW_TRACKING_URI"):
+            _create_database(folder / "mlflow.db")
+        client = MlflowClient(tracking_uri(tracking))
+        experiment = client.get_experiment_by_name(tracking.experiment)
+        if experiment is None:
+            is_local = not os.environ.get("MLFLOW_TRACKING_URI")
+            identifier = client.create_experiment(
+                tracking.experiment,
+                artifact_location=(folder / "artifacts").as_uri() if is_local else None,
+                tags={_OURS_TAG: "true", "mlflow.experimentKind": "custom_model_development"},
+            )
+        else:
+            identifier = experiment.experiment_id
+            if experiment.lifecycle_stage == "deleted":
+                client.restore_experiment(identifier)
+        yield client, identifier
+
+
+def _create_database(database: Path) -> None:
+    """Build the schema aside, since one that is killed half-way can never be opened again."""
+    if database.exists():
+        return
+    from mlflow import MlflowClient
+
+    unfinished = database.with_name("unfinished.db")
+    for leftover in database.parent.glob(f"{unfinished.name}*"):
+        leftover.unlink()
+    MlflowClient(f"sqlite:///{quote(unfinished.as_posix())}").search_experiments()
+    unfinished.replace(database)
+
+
+def comparison_address(server: str, experiment_id: str) -> str:
+    """Without ``workflowType``, a fresh browser lands on a page that shows no runs."""
+    columns = [f"params.`{name}`" for name in _SHOWN_PARAMS]
+    columns += [f"metrics.`{name}`" for name in _SHOWN_METRICS]
+    view = {
+        "workflowType": "machine_learning",
+        "searchFilter": f"tags.{CURRENT_TAG} = 'true'",
+        "orderByKey": "params.`dataset`",
+        "orderByAsc": "true",
+        "selectedColumns": ",".join(columns),
+    }
+    query = urlencode(view, quote_via=quote, safe="/,")
+    return f"{server.rstrip('/')}/#/experiments/{experiment_id}/runs?{query}"
+
+
+def serve(tracking: Tracking, port: int) -> None:
+    """Print where to compare the runs, and become the UI's server unless there is one."""
+    uri = tracking_uri(tracking)
+    has_server = uri.startswith(("http://", "https://"))
+    with open_experiment(tracking) as (client, identifier):
+        others = client.search_experiments(filter_string=f"tags.`{_OURS_TAG}` = 'true'")
+    experiments = {tracking.experiment: identifier} | {e.name: e.experiment_id for e in others}
+    for name, number in experiments.items():
+        address = comparison_address(uri if has_server else f"http://127.0.0.1:{port}", number)
+        print(f"Compare the runs of {name} at:\n\n  {address}\n", flush=True)
+    if not has_server:
+        os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
+        command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", uri]
+        command += ["--artifacts-destination", str(Path(tracking.folder).resolve() / "artifacts")]
+        os.execv(sys.executable, [*command, "--host=127.0.0.1", f"--port={port}", "--workers=1"])

@@ -1,0 +1,118 @@
+"""The stages ``summary``, which gathers the results, and ``finish``, which prints them."""
+
+import csv
+import io
+import sys
+from itertools import product
+from statistics import fmean, stdev
+
+from tggbench.datasets.catalogue import DATASETS
+from tggbench.experiments import layout
+from tggbench.experiments.params import Params
+from tggbench.experiments.records import (
+    CELL,
+    FAILED,
+    OK,
+    RESULTS,
+    STATUS,
+    UNOBTAINABLE,
+    Record,
+    cells_of,
+    keep_only,
+)
+from tggbench.io.files import write_json, write_text
+from tggbench.metrics.catalogue import DIRECTIONS
+from tggbench.tables import format_score, print_scores, printable
+
+_CELL_FIELDS = ("dataset", "model", "mode", "seed", "control", "state", "reason")
+# The values of each score over the seeds that succeeded, by dataset, model and mode.
+_Rows = dict[tuple[str, str, str], dict[str, list[float | None]]]
+
+
+def summarise(params: Params) -> None:
+    # By the list of cells, never by a glob: a cell that left the grid leaves its files behind.
+    results = [
+        CELL.read_json(cell.result_path)
+        for dataset, group in product(params.grid.datasets, params.groups)
+        for cell in cells_of(params, dataset, group)
+    ]
+    datasets = {name: _dataset_outcome(name) for name in params.datasets}
+    RESULTS.write_json(layout.RESULTS, {"datasets": datasets, "results": results})
+
+    table = io.StringIO()
+    writer = csv.DictWriter(
+        table, [*_CELL_FIELDS, *DIRECTIONS], extrasaction="ignore", lineterminator="\n"
+    )
+    writer.writeheader()
+    writer.writerows(result | result.get("scores", {}) for result in results)
+    write_text(layout.SCORES_CSV, table.getvalue())
+
+    keep_only(layout.METRICS, [])
+    points = []
+    for (dataset, model, mode), scores in _rows(results).items():
+        means = {name: _mean_and_spread(values)[0] for name, values in scores.items()}
+        write_json(layout.METRICS / dataset / f"{model}.{mode}.json", means)
+        points.append({"cell": f"{dataset}, {mode}: {model}", "error": means.get("summary/error")})
+    write_json(layout.ERROR_PLOT, points)
+
+
+def finish() -> int:
+    """Print what went wrong and the tables. Returns the exit status of the whole run."""
+    summary = RESULTS.read_json(layout.RESULTS)
+    for name, dataset in summary["datasets"].items():
+        if dataset["state"] == UNOBTAINABLE:
+            _complain(f"Warning: no {name}. {dataset['reason']}")
+
+    rows = _rows(summary["results"])
+    controls = {result["model"] for result in summary["results"] if result["control"]}
+    for dataset, mode in dict.fromkeys((dataset, mode) for dataset, _, mode in rows):
+        columns = [
+            (f"({model})" if model in controls else model, _formatted(scores))
+            for (row_dataset, model, row_mode), scores in rows.items()
+            if (row_dataset, row_mode) == (dataset, mode)
+        ]
+        kind = " (synthetic)" if dataset in DATASETS and DATASETS[dataset].synthetic else ""
+        print_scores(f"{dataset}{kind}, {mode} mode; lower is better; (controls)", columns)
+    print(f"\nA dash does not apply; {layout.RESULTS} says why. To compare runs: make ui")
+
+    failures = [(name, d) for name, d in summary["datasets"].items() if d["state"] == FAILED]
+    failures += [(run_name(r), r) for r in summary["results"] if r["state"] == FAILED]
+    for name, failure in failures:
+        _complain(f"Failed: {name}. {failure['reason']}")
+    return 1 if failures else 0
+
+
+def run_name(result: Record) -> str:
+    return "{dataset}/{model}/{mode}/{seed}".format(**result)
+
+
+def _dataset_outcome(name: str) -> Record:
+    fetched = STATUS.read_json(layout.status("fetch", name))
+    return STATUS.read_json(layout.status("prepare", name)) if fetched["state"] == OK else fetched
+
+
+def _rows(results: list[Record]) -> _Rows:
+    rows: _Rows = {}
+    for result in results:
+        if result["state"] == OK:
+            row = rows.setdefault((result["dataset"], result["model"], result["mode"]), {})
+            for name, value in result["scores"].items():
+                row.setdefault(name, []).append(value)
+    return rows
+
+
+def _mean_and_spread(values: list[float | None]) -> tuple[float | None, float | None]:
+    """A score that is undefined for one seed has no mean: the rest would be a biased sample."""
+    defined = [value for value in values if value is not None]
+    if len(defined) < len(values):
+        return None, None
+    return fmean(defined), stdev(defined) if len(defined) > 1 else None
+
+
+def _formatted(scores: dict[str, list[float | None]]) -> dict[str, str]:
+    cells = {name: format_score(*_mean_and_spread(values)) for name, values in scores.items()}
+    return cells | {"samples": str(max(map(len, scores.values())))}
+
+
+def _complain(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
