@@ -1,4 +1,4 @@
-# docs/pipeline.md explains these stages. dvc.yaml and paper/dvc.yaml differ only in the path of data/.
+# docs/pipeline.md explains these stages. A test keeps paper/dvc.yaml in step with them.
 #
 # A stage that may fail exits with 0 and writes a status, so that the rest goes on. `plan` deletes
 # the bad statuses, which makes DVC run those stages again, and `finish` gives the exit status.

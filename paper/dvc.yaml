@@ -1,8 +1,5 @@
-# docs/pipeline.md explains these stages. dvc.yaml and paper/dvc.yaml differ only in the path of data/.
-#
-# A stage that may fail exits with 0 and writes a status, so that the rest goes on. `plan` deletes
-# the bad statuses, which makes DVC run those stages again, and `finish` gives the exit status.
-# Stages depend on their code through the stamps that `plan` writes in outputs/plan.
+# The stages of ../dvc.yaml, over this folder's params.yaml. The metrics and plots are plain
+# outputs here: DVC would warn of them in every `dvc metrics show` until the study had been run.
 stages:
   plan:
     cmd: python -m tggbench.experiments plan
@@ -107,7 +104,6 @@ stages:
     outs:
       - outputs/summary
       - outputs/plots
-    metrics:
       - outputs/metrics
 
   track:
@@ -124,10 +120,3 @@ stages:
     deps:
       - outputs/summary
       - outputs/tracked.json
-
-plots:
-  - outputs/plots/error.json:
-      template: bar_horizontal
-      x: error
-      y: cell
-      title: summary/error (lower is better)

@@ -116,7 +116,7 @@ def _with_features(
     name: str, snapshots: Iterable[Iterable[Sequence[int]]], features: Floats, binning: Binning
 ) -> TemporalGraph:
     graph = _numbered(name, snapshots).to_graph(binning, isolated=map(str, range(len(features[0]))))
-    if graph.bins is None or (graph.bins.width, graph.num_snapshots) != (1, len(features)):
+    if graph.bins is None or graph.bins.width != 1 or graph.num_snapshots != len(features):
         log.warning("The features of %s belong to its own snapshots and are left out.", name)
         return graph
     return graph.with_events(graph.events, features=features, counts=graph.counts)

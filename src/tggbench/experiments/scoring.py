@@ -29,7 +29,7 @@ def evaluate(params: Params, dataset: str, group: str) -> Record:
     """Cells that were already scored with the same inputs are kept."""
     protocol = {"protocol": PROTOCOL, "evaluation": params.evaluation.model_dump(mode="json")}
     code = provenance.scoring_code()
-    records = {}
+    records: dict[Cell, Record] = {}
     for cell in cells_of(params, dataset, group):
         record = CELL.read_json(cell.record_path) | protocol
         inputs = [record["key"], record.get("graph_sha256"), protocol, code]

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
 from fractions import Fraction
-from itertools import count
+from itertools import count, pairwise
 from math import floor, log10
 
 import numpy as np
 
-from tggbench.arrays import Ints
+from tggbench.arrays import AnyArray, Ints
 from tggbench.bins import EPOCH, Bins, months_since_epoch
 from tggbench.errors import InputError
 from tggbench.graph import MAX_SNAPSHOTS
@@ -25,8 +25,11 @@ _MAX_AUTOMATIC_SNAPSHOTS = 200
 _DAY = 86_400
 _SECONDS = {"s": 1, "min": 60, "h": 3600, "d": _DAY, "w": 7 * _DAY}
 _MONTHS = {"mo": 1, "y": 12}
+_SHORTEST_SECONDS = {"mo": 28 * _DAY, "y": 365 * _DAY}
 _DURATION = re.compile(r"([1-9]\d{0,8})(s|min|h|d|w|mo|y)", re.ASCII)
-_ROUND_DURATIONS = "1s 5s 15s 30s 1min 5min 15min 30min 1h 3h 6h 12h 1d 1w 1mo 3mo 1y 10y 100y"
+_ROUND_DURATIONS = (
+    "1s 5s 15s 30s 1min 5min 15min 30min 1h 3h 6h 12h 1d 1w 1mo 3mo 1y 10y 100y 9999y"
+)
 # Read in the next coarser unit, a time of 10^11 would lie beyond the year 5000.
 _UNIX_UNITS = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
 _MAX_UNIX_SECONDS = 10**11
@@ -68,7 +71,7 @@ def bin_times(times: Times, binning: Binning) -> tuple[Ints, Bins]:
     else:
         bins = _of_round_width(times)
 
-    numbers = bins.locate(times.ticks, times.scale)
+    numbers: AnyArray = bins.locate(times.ticks, times.scale)
     if binning.drop_empty:
         kept, numbers = np.unique(numbers, return_inverse=True)
         bins = replace(bins, kept=tuple(kept.tolist()))
@@ -117,7 +120,7 @@ def _on_calendar(times: Times, multiple: int, unit: str) -> Bins:
 
 def _units_per_second(times: Times) -> int:
     for unit, per_second in _UNIX_UNITS.items():
-        if -_MAX_UNIX_SECONDS // 2 < times.first and times.last < _MAX_UNIX_SECONDS * per_second:
+        if times.first > -_MAX_UNIX_SECONDS // 2 and times.last < _MAX_UNIX_SECONDS * per_second:
             start = EPOCH + timedelta(seconds=floor(times.first / per_second))
             log.warning("Reading the times as Unix %s, from %s.", unit, start.date())
             return per_second
@@ -126,9 +129,12 @@ def _units_per_second(times: Times) -> int:
 
 def _of_round_width(times: Times) -> Bins:
     widths = _ROUND_DURATIONS.split() if times.dates else _round_numbers(times.last - times.first)
-    for width in widths:
+    distinct = np.unique(times.ticks)
+    smallest_gap = Fraction(min(np.diff(distinct), default=0), times.scale)
+    for width, wider in pairwise(widths):
         bins = _of_width(times, width)
-        if bins.count <= _MAX_AUTOMATIC_SNAPSHOTS:
+        # Bins finer than the data, such as 12h for daily rows, would leave every other one empty.
+        if bins.count <= _MAX_AUTOMATIC_SNAPSHOTS and _shortest_length(wider) > smallest_gap:
             break
     log.warning(
         "Using --bin %s, which gives %d snapshots. Set --bin or --snapshots to choose.",
@@ -136,6 +142,13 @@ def _of_round_width(times: Times) -> Bins:
         bins.count,
     )
     return bins
+
+
+def _shortest_length(width: str) -> Fraction:
+    duration = _DURATION.fullmatch(width)
+    if duration is None:
+        return Fraction(width)
+    return Fraction(int(duration[1]) * (_SECONDS | _SHORTEST_SECONDS)[duration[2]])
 
 
 def _round_numbers(span: Fraction) -> Iterator[str]:

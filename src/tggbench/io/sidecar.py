@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tggbench.arrays import AnyArray
 from tggbench.bins import Bins
 from tggbench.graph import TemporalGraph
 from tggbench.io.edgelist import EdgeList, has_side_prefixes, natural_key
@@ -52,7 +53,7 @@ def read_sidecar(table: Path) -> dict[str, Any] | None:
 def restore(rows: EdgeList, sidecar: dict[str, Any], table: Path) -> TemporalGraph:
     with SIDECAR.reading(sidecar_path(table)):
         bins = sidecar["bins"] and Bins.from_json(sidecar["bins"])
-        numbers = rows.times.ticks
+        numbers: AnyArray = rows.times.ticks
         if bins and sidecar["times"] == "original":
             numbers = bins.locate(numbers, rows.times.scale)
             if bins.kept is not None:

@@ -14,7 +14,7 @@ _EDGES_PER_BATCH = 4096
 
 @dataclass(frozen=True)
 class SnapshotBatch:
-    """The disjoint union of some snapshots. A *vertex* is a node in a snapshot where it has an edge.
+    """The disjoint union of some snapshots. A *vertex* is a node in a snapshot that links it.
 
     Vertices are numbered by snapshot and then by connected component, so that each of those is a
     range, and within a component in breadth-first order.

@@ -84,7 +84,8 @@ def recurrence(graph: TemporalGraph) -> Floats:
     _, first_events = np.unique(_pair_keys(graph), return_index=True)
     new = np.bincount(graph.events[first_events, 2], minlength=graph.num_snapshots)
     edges = graph.edges_per_snapshot
-    return ((edges - new) / np.maximum(edges, 1))[:, None]
+    shares: Floats = (edges - new) / np.maximum(edges, 1)
+    return shares[:, None]
 
 
 def _pair_keys(graph: TemporalGraph) -> Ints:

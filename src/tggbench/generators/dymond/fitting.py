@@ -53,7 +53,8 @@ def fit_motifs(events: Ints, num_snapshots: int) -> MotifModel:
         return np.bincount(np.concatenate([u, v]), weights, size).astype(np.float64)
 
     def since_arrival(values: Floats) -> Floats:
-        return np.cumsum(np.bincount(t, values, num_snapshots)[::-1])[::-1][arrivals]
+        backwards = np.cumsum(np.bincount(t, values, num_snapshots)[::-1], dtype=np.float64)
+        return np.take(backwards[::-1], arrivals)
 
     roles = np.empty((size, len(ROLES)))
     roles[:, EQUAL3] = per_node(in_triangle / 2)

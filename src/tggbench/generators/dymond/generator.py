@@ -31,9 +31,6 @@ class Dymond(Generator):
         self._module_type = DymondModule
 
     def _fit(self, graph: TemporalGraph, seed: int) -> None:
-        import torch
-        from torch.utils.data import DataLoader
-
         from tggbench.generators.training import train
 
         size = len(graph.linked_nodes)
@@ -44,10 +41,8 @@ class Dymond(Generator):
             )
         self._linked_nodes = graph.linked_nodes
         self.module = self._module_type(size, graph.num_snapshots)
-        batch = torch.from_numpy(graph.linked_events())
-        self.curves = train(
-            self.module, DataLoader([batch], batch_size=None), epochs=1, device="cpu"
-        )
+        batches = self.module.batches(graph.linked_events())
+        self.curves = train(self.module, batches, epochs=1, device="cpu")
 
     def _sample(self, seed: int, mode: str) -> TemporalGraph:
         snapshots = self.template.num_snapshots

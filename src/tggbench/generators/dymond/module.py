@@ -5,8 +5,9 @@ from dataclasses import fields
 
 import torch
 from pytorch_lightning import LightningModule
+from torch.utils.data import DataLoader, TensorDataset
 
-from tggbench.arrays import AnyArray
+from tggbench.arrays import AnyArray, Ints
 from tggbench.generators.dymond.fitting import ROLES, MotifModel, fit_motifs
 
 
@@ -25,7 +26,13 @@ class DymondModule(LightningModule):
     def configure_optimizers(self) -> None:
         return None
 
-    def training_step(self, events: torch.Tensor) -> None:
+    @staticmethod
+    def batches(events: Ints) -> DataLoader[tuple[torch.Tensor, ...]]:
+        """The one batch, which is the whole edge list."""
+        return DataLoader(TensorDataset(torch.from_numpy(events)[None]), batch_size=None)
+
+    def training_step(self, batch: tuple[torch.Tensor]) -> None:
+        (events,) = batch
         model = fit_motifs(events.cpu().numpy(), self.num_snapshots)
         self.set_fitted(vars(model))
         fitted = {"mean_arrival": model.arrivals.mean()}

@@ -109,7 +109,7 @@ class TriplePool:
         return _first_distinct(propose, few, taken, rng, budget=np.inf)
 
     def propose(self, count: int, rng: np.random.Generator) -> Ints:
-        """Make ``count`` independent proposals by weight; return those with three distinct nodes."""
+        """Of ``count`` independent proposals by weight, those with three distinct nodes."""
         components, masses = self._mixture
         parts = []
         for slots, share in zip(

@@ -1,0 +1,143 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import tggbench
+from tggbench.cli.main import main
+from tggbench.generators.registry import control_names
+
+from strategies import random_graph
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command line in a folder that holds real.csv; returns stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+    rows = random_graph(20, 5, 150).events.tolist()
+    (tmp_path / "real.csv").write_text("".join(f"n{u},n{v},{t + 500}\n" for u, v, t in rows))
+
+    def run(line, status=0):
+        with pytest.raises(SystemExit) as ended:
+            main(line.split())
+        printed = capsys.readouterr()
+        assert ended.value.code == status, printed.err
+        return printed
+
+    return run
+
+
+def test_describe(run, write):
+    write("src,dst,t\n0,1,500\n1,0,500\n0,1,502\n2,2,503\n")
+    assert json.loads(run("describe graph.csv --json").out) == {
+        "nodes": 3,
+        "linked_nodes": 2,
+        "snapshots": 4,
+        "edges": 2,
+        "edges_per_snapshot": [1, 0, 1, 0],
+        "features": 0,
+        "classes": 0,
+        "bipartite": False,
+        "rows": 4,
+        "self_loops": 1,
+        "merged": 1,
+    }
+    assert "0 to 1, mean 0.50" in run("describe graph.csv").out
+
+
+def test_convert_through_every_format(run, write):
+    original = write("src,dst,t\n0,1,10\n0,1,11\n1,2,11\n1,2,12\n")
+    run("convert graph.csv -o a.npz")
+    run("convert a.npz -o b.parquet")
+    assert json.loads(run("convert b.parquet -o c.csv --times original --json").out)["edges"] == 4
+    assert original.with_name("c.csv").read_text() == original.read_text()
+
+
+def test_generate_save_load_and_evaluate(run):
+    first = run(
+        "generate real.csv --model dymond -o a.csv --seed 3 --set rate_scale=2 --save m --json"
+    )
+    assert json.loads(first.out)["settings"]["rate_scale"] == 2
+    assert "Fitting" not in run("generate real.csv --load m -o b.npz --seed 3").err
+    assert tggbench.load("a.csv") == tggbench.load("b.npz")
+
+    report = json.loads(
+        run("evaluate real.csv b.npz real.csv --controls --population all --json").out
+    )
+    assert (report["protocol"], report["settings"]["population"]) == (1, "all")
+    assert [row["name"] for row in report["results"]] == ["b.npz", "real.csv", *control_names()]
+    expected = tggbench.evaluate(
+        tggbench.load("real.csv"), tggbench.load("a.csv"), population="all"
+    )
+    assert report["results"][0]["scores"] == expected.scores
+    assert report["results"][1]["scores"]["summary/error"] == 0
+    assert "other data" in run("generate real.csv --bin 2 --load m -o c.csv", 2).err
+
+
+def test_the_table_keeps_names_as_text_and_fits_the_terminal(run):
+    run("generate real.csv --model random -o [bold]x.npz")
+    printed = run("evaluate real.csv [bold]x.npz --controls --set quantiles=0.25,0.75").out
+    assert all(name in printed for name in ["[bold]x.npz", *control_names()])
+    assert printed.index("real previous snapshot") > printed.index("markov")
+    assert "…" not in printed
+    assert "No quality/features: The original has no node features." in printed
+
+
+def test_listings(run):
+    datasets = {entry["name"]: entry for entry in json.loads(run("datasets --json").out)}
+    assert sum(entry["in_study"] for entry in datasets.values()) == 7
+    assert datasets["collegemsg"]["is_local"]
+    models = {entry["name"]: entry for entry in json.loads(run("models --json").out)}
+    assert (models["dymond"]["control"], models["rewire"]["settings"]) == (False, {"rate": 0.25})
+    assert "CC BY-NC-SA" in " ".join(run("datasets").out.split())
+    assert "rate=0.25" in run("models").out
+    assert run("--version").out == f"tggbench {tggbench.__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("describe englandcovid", "Did you mean 'england_covid'"),
+        ("describe collegemsg --bipartite", "for files"),
+        ("convert real.csv -o out.txt", ".npz, .csv or .parquet"),
+        ("convert real.csv -o ./real.csv", "would replace"),
+        ("convert real.csv -o real.csv/x.csv", "Cannot write"),
+        ("generate real.csv -o g.csv", "--model"),
+        ("generate real.csv --model dymnd -o g.csv", "Did you mean 'dymond'"),
+        ("generate real.csv --model copy --mode one-step -o g.csv", "Use: full"),
+        ("generate real.csv --model rewire --set rate -o g.csv", "KEY=VALUE"),
+        ("generate real.csv --model copy --save real.csv -o g.csv", "would replace"),
+        ("generate real.csv --load real.csv -o g.csv", "tggbench-checkpoint"),
+        ("evaluate real.csv", "--controls"),
+        ("evaluate real.csv real.csv --metrics speed", "quality, temporal"),
+        ("evaluate real.csv real.csv --set original=1", "Unknown setting"),
+        ("evaluate real.csv real.csv --generated-times hours", "snapshots, original"),
+    ],
+)
+def test_a_mistake_gives_status_2_and_one_message(run, line, message):
+    printed = run(line, 2)
+    assert (printed.out, printed.err.count("\n")) == ("", 1)
+    assert message in printed.err
+
+
+@pytest.mark.parametrize(
+    ("line", "unwanted"),
+    [
+        ("--help", {"numpy", "torch"}),
+        ("describe real.csv", {"torch", "numba", "pandas"}),
+        ("models", {"torch"}),
+        ("evaluate real.csv real.csv --metrics quality,temporal --controls", {"torch", "pandas"}),
+        ("generate real.csv --model dymond -o g.csv", {"mlflow", "dvc", "optuna"}),
+    ],
+)
+def test_commands_import_only_what_they_need(run, line, unwanted):
+    script = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"
+        "from tggbench.cli.main import main; main()"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script, *line.split()], text=True)
+    modules = set(printed.splitlines()[-1].split())
+    assert "typer" in modules
+    assert not modules & unwanted

@@ -1,0 +1,58 @@
+import os
+from functools import cache
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import tggbench
+from tggbench.datasets.catalogue import DATASETS
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=80,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_outside_world(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TGGBENCH_OFFLINE", "1")
+        patch.setenv("TGGBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("DVC_NO_ANALYTICS", "1")
+        patch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+        patch.setenv("MLFLOW_DISABLE_AGENT_HINT", "true")
+        patch.setenv("MLFLOW_MODEL_CATALOG_URI", "")
+        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
+        if mirror := os.environ.get("TGGBENCH_MIRROR"):
+            patch.setenv("TGGBENCH_MIRROR", os.path.abspath(mirror))  # noqa: PTH100
+        yield
+
+
+@pytest.fixture(scope="session")
+def dataset():
+    """Loads a real dataset once, or skips the test."""
+
+    @cache
+    def load(name):
+        if not DATASETS[name].is_local:
+            pytest.skip(f"needs {name}: set TGGBENCH_MIRROR to a folder that holds it")
+        return tggbench.load(name)
+
+    return load
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text, exactly as given, to a new file."""
+
+    def write(text, name="graph.csv"):
+        path = tmp_path / name
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    return write

@@ -1,0 +1,183 @@
+"""The stages called as functions."""
+
+import math
+import sys
+import time
+
+import psutil
+import pytest
+
+import tggbench
+from tggbench.datasets.catalogue import DATASETS
+from tggbench.experiments import datasets, generation, layout, scoring, summary, tracking
+from tggbench.experiments.params import read_params
+from tggbench.experiments.plan import plan
+from tggbench.experiments.records import CELL, STATUS
+from tggbench.experiments.store import open_experiment
+
+from project import ROOT, Project
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    project = Project(tmp_path)
+    project.params["controls"] = {}
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "flaky", raising=False)
+    return project
+
+
+def params_of(project):
+    project.write_params()
+    return read_params()
+
+
+def prepare(params):
+    for name in params.datasets:
+        STATUS.write_json(layout.status("fetch", name), datasets.fetch(params, name))
+        STATUS.write_json(layout.status("prepare", name), datasets.prepare(params, name))
+
+
+def run_to_summary(params):
+    prepare(params)
+    for group in params.groups:
+        generation.generate(params, "example", group)
+        scoring.evaluate(params, "example", group)
+    summary.summarise(params)
+
+
+@pytest.mark.parametrize("folder", [".", "paper"])
+def test_the_shipped_params_are_valid_and_hold_the_study(folder):
+    study = {name for name, dataset in DATASETS.items() if dataset.in_study}
+    assert study <= read_params(ROOT / folder / "params.yaml").datasets.keys()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"modles": {}}, "Did you mean 'models'"),
+        ({"models": {"dymnd": {}}}, "Did you mean 'dymond'"),
+        ({"models": {"dymond": {"rate_scal": 1}}}, "models.dymond.*Did you mean 'rate_scale'"),
+        ({"controls": {"rewire": {"rate": 2}}}, "controls.rewire: rate"),
+        ({"limits": {"minute": 1, "memory_gb": 1}}, "limits.*Did you mean 'minutes'"),
+        ({"evaluation": {"metrics": ["qality"]}}, "Did you mean 'quality'"),
+        ({"datasets": {"bitcon": {}}}, "Did you mean 'bitcoin'"),
+        ({"datasets": {"exampel": {"path": "x.csv"}}}, "Did you mean 'exampel'"),
+        ({"datasets": {"example": {"path": "x.csv", "bin": "daily"}}}, "duration"),
+        ({"datasets": {"bitcoin": {"path": "x.csv"}}}, "another name"),
+        ({"models": {"a; b": {"generator": "copy"}}}, "only letters"),
+        ({"models": {"controls": {"generator": "copy"}}}, "cannot be called"),
+        ({"grid": {"datasets": ["example"], "seeds": [1, 1], "fit_seed": 0}}, "twice"),
+    ],
+)
+def test_bad_params_are_refused_with_a_hint(project, change, message):
+    project.params |= change
+    with pytest.raises(tggbench.InputError, match=message):
+        params_of(project)
+
+
+@pytest.mark.parametrize(
+    ("edited", "stale"), [("flaky.py", "models/flaky"), ("data/example.csv", "datasets/example")]
+)
+def test_an_edit_changes_only_its_own_stamp(project, edited, stale):
+    def stamps():
+        plan(params_of(project))
+        return {(path, path.read_text()) for path in layout.PLAN.rglob("*") if path.is_file()}
+
+    before = stamps()
+    with (project.folder / edited).open("a") as file:
+        file.write("\n")
+    assert [path for path, _ in stamps() - before] == [layout.PLAN / stale]
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "limits", "reason"),
+    [
+        ("hang", {"minutes": 0.001}, "Out of time"),
+        ("hoard", {"memory_gb": 0.5}, "Out of memory"),
+        ("die", {}, "Killed by the system"),
+    ],
+)
+def test_a_cell_beyond_its_limits_is_recorded(project, behaviour, limits, reason):
+    prepare(params_of(project))
+    project.behave(behaviour)
+    project.params["limits"] |= limits
+    status = generation.generate(params_of(project), "example", "flaky")
+    record = CELL.read_json(layout.generated("example", "flaky") / "flaky.full.1.json")
+    assert status["state"] == record["state"] == "failed"
+    assert record["reason"].startswith(reason)
+
+
+def test_a_killed_stage_takes_its_worker_along(project):
+    prepare(params_of(project))
+    project.behave("hang")
+    stage = project.start(
+        sys.executable, "-m", "tggbench.experiments", "generate", "example", "flaky"
+    )
+    marker = project.folder / "hanging"
+    while not (marker.exists() and marker.read_text()):
+        assert stage.poll() is None, stage.stdout.read()
+        time.sleep(0.05)
+    worker = psutil.Process(int(marker.read_text()))
+    stage.kill()
+    # The worker shares the stage's output, which would stay open for as long as it hangs.
+    stage.communicate(timeout=60)
+    assert not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_broken_file_fails_the_run(project, capsys):
+    (project.folder / "data/example.csv").write_text("src,dst,t\na,b\n")
+    run_to_summary(params_of(project))
+    assert summary.finish() == 1
+    assert "Failed: example. data/example.csv, line 2" in capsys.readouterr().err
+
+
+def test_a_dataset_that_turns_up_is_fetched_and_then_kept(project, monkeypatch):
+    shipped = tggbench.load("collegemsg")
+    project.params["datasets"] |= {"collegemsg": {}}
+    params = params_of(project)
+    with monkeypatch.context() as patch:
+        patch.setattr("tggbench.datasets.fetching.local_copies", lambda file: [])
+        prepare(params)
+        assert STATUS.read_json(layout.status("fetch", "collegemsg"))["state"] == "unobtainable"
+    plan(params)
+    assert not layout.status("fetch", "collegemsg").exists()
+    prepare(params)
+    monkeypatch.setattr("tggbench.datasets.fetching.local_copies", lambda file: [])
+    prepare(params)
+    assert tggbench.load(layout.prepared("collegemsg")) == shipped
+
+
+def test_mlflow_holds_each_cell_once_and_whole_even_after_an_interruption(project, monkeypatch):
+    params = params_of(project)
+    run_to_summary(params)
+    with open_experiment(params.tracking) as (client, experiment):
+        pass
+    with monkeypatch.context() as patch:
+        patch.setattr(type(client), "set_terminated", lambda *arguments: sys.exit(9))
+        with pytest.raises(SystemExit):
+            tracking.track(params)
+    tracking.track(params)
+    tracking.track(params)
+    runs = sorted(client.search_runs([experiment]), key=lambda run: run.info.run_name)
+    assert [(run.info.run_name, run.info.status) for run in runs] == [
+        ("example/flaky/full/0", "FINISHED"),
+        ("example/flaky/full/1", "FINISHED"),
+    ]
+
+    data, result = runs[0].data, project.results()["example", "flaky", 0]
+    real, fake = tggbench.load("data/example.csv", bin="1d"), tggbench.load(data.tags["graph"])
+    scores = tggbench.evaluate(real, fake).scores
+    expected = {name: math.nan if score is None else score for name, score in scores.items()}
+    expected |= {f"cost/{name}": value for name, value in result["cost"].items()}
+    assert {name: data.metrics[name] for name in expected} == pytest.approx(expected, nan_ok=True)
+    curve = client.get_metric_history(runs[0].info.run_id, "fit/hits_10")
+    assert [point.value for point in curve] == pytest.approx([3, 2, math.nan], nan_ok=True)
+    assert (data.params["seed"], data.params["evaluation.population"]) == ("0", "active")
+    assert data.tags["data_hash"] == real.fingerprint
+    assert data.tags["version.tggbench"] == tggbench.__version__
+
+    client.delete_experiment(experiment)
+    tracking.track(params)
+    assert len(client.search_runs([experiment])) == 2

@@ -1,0 +1,70 @@
+import pandas as pd
+import pytest
+
+import tggbench
+
+from strategies import named_events
+
+
+def rows(times):
+    return pd.DataFrame({"src": "a", "dst": "b", "t": list(times)})
+
+
+def placed(original, generated, times=None, **options):
+    real = tggbench.load(rows(original), **options)
+    return tggbench.load_generated(rows(generated), real, times=times).edges_per_snapshot.tolist()
+
+
+@pytest.mark.parametrize(
+    ("original", "generated", "options", "expected", "assumed"),
+    [
+        ([500, 503], [1, 2], {}, [0, 1, 1], "snapshot numbers"),
+        ([500, 503], [501, 502], {}, [0, 1, 1], "original's scale"),
+        ([1, 4], [1, 4], {}, [1, 0, 0, 1], "original's scale"),
+        ([1, 4], [0, 5], {}, [1, 0, 0, 0, 0, 1], "snapshot numbers"),
+        ([0, 3], [1, 2], {}, [0, 1, 1], "snapshot numbers"),
+        ([100, 139], [119.5, 145], {"bin": 10}, [0, 1, 0, 0, 1], "original's scale"),
+        ([500, 505, 509], [505], {"drop_empty": True}, [0, 1], "original's scale"),
+        (["2024-01-01", "2024-01-20"], ["2024-01-14"], {"bin": "1w"}, [0, 1], "original's scale"),
+        (["2024-01-01", "2024-01-20"], [2], {"bin": "1w"}, [0, 0, 1], "snapshot numbers"),
+    ],
+)
+def test_the_scale_that_fits_is_taken_and_named(
+    caplog, original, generated, options, expected, assumed
+):
+    assert placed(original, generated, **options) == expected
+    assert assumed in caplog.text
+
+
+def test_two_different_readings_need_a_choice():
+    with pytest.raises(tggbench.InputError, match="--generated-times"):
+        placed([1, 4], [1, 3])
+    assert placed([1, 4], [1, 3], "snapshots") == [0, 1, 0, 1]
+    assert placed([1, 4], [1, 3], "original") == [1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("generated", "times", "message"),
+    [
+        ([0.5], None, "neither"),
+        ([3], "original", "cannot be times on the original"),
+        ([-1], "snapshots", "cannot be snapshot numbers"),
+        ([500, 502], None, "row 2.*dropped"),
+    ],
+)
+def test_times_that_do_not_fit_are_refused(generated, times, message):
+    with pytest.raises(tggbench.InputError, match=message):
+        placed([500, 505], generated, times, drop_empty=True)
+
+
+def test_a_sidecar_settles_the_scale_and_the_length(tmp_path):
+    real = tggbench.load(rows([1, 4]))
+    tggbench.save(real.with_events([(0, 1, 1)]), tmp_path / "g.csv")
+    graph = tggbench.load_generated(tmp_path / "g.csv", real)
+    assert graph.edges_per_snapshot.tolist() == [0, 1, 0, 0]
+
+
+def test_separate_id_spaces_carry_over(write):
+    real = tggbench.load(write("1,1,0\n1,2,1\n"), bipartite=True)
+    graph = tggbench.load_generated(write("1,1,1\n", "fake.csv"), real)
+    assert named_events(graph) == {("dst:1", "src:1", 1)}

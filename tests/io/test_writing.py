@@ -1,0 +1,115 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tggbench
+from tggbench import InputError, TemporalGraph
+from tggbench.io.formats import Format
+
+from strategies import graphs, random_graph
+
+SUFFIXES = [".npz", ".csv", ".parquet"]
+IDS = st.text(st.sampled_from('07aé,;"\n\r\t =#') | st.characters(codec="utf-8"), min_size=1)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@given(graphs(max_nodes=6), st.lists(IDS, min_size=6, max_size=6, unique=True))
+def test_write_then_read_is_the_identity(tmp_path_factory, suffix, shape, ids):
+    graph = shape.with_events(shape.events, node_ids=ids)
+    path = tmp_path_factory.getbasetemp() / f"round-trip{suffix}"
+    tggbench.save(graph, path)
+    assert tggbench.load(path) == graph
+
+
+def test_npz_keeps_everything_and_equal_graphs_give_equal_bytes(tmp_path):
+    features = np.random.default_rng(0).normal(size=(3, 4, 2))
+    graph = random_graph(4, 3, 20, features=features, labels=["a", None, "b", "a"], info={"x": 1})
+    for name in ("a.npz", "b.npz"):
+        tggbench.save(graph, tmp_path / name)
+    back = tggbench.load(tmp_path / "a.npz")
+    assert (back, back.counts, back.info) == (graph, graph.counts, {"x": 1})
+    assert (tmp_path / "a.npz").read_bytes() == (tmp_path / "b.npz").read_bytes()
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("scale", ["snapshots", "original"])
+@pytest.mark.parametrize(
+    ("times", "options"),
+    [
+        ([500, 502, 509], {"drop_empty": True}),
+        ([0.1, 0.3, 1.1], {"bin": 0.2}),
+        ([0, 0.4, 1], {"snapshots": 3}),
+        ([1704067199999, 1704067200000, 1714067200000], {"bin": "1mo"}),
+        (["2024-01-31", "2024-02-01T12:00", "2024-05-05"], {"bin": "1w", "bipartite": True}),
+        (["2024-01-01", "2024-01-01T05:00", "2024-01-02"], {"snapshots": 7}),
+    ],
+)
+def test_bins_and_sides_survive(tmp_path, suffix, scale, times, options):
+    frame = pd.DataFrame({"src": [1, 1, 3], "dst": [2, 1, 1], "t": times})
+    graph = tggbench.load(frame, **options)
+    tggbench.save(graph, tmp_path / f"g{suffix}", times=scale)
+    back = tggbench.load(tmp_path / f"g{suffix}")
+    assert (back, back.bins) == (graph, graph.bins)
+
+
+def test_csv_holds_the_users_ids_and_either_time_scale(write, tmp_path):
+    graph = tggbench.load(write("1,1,2024-01-03\n2,1,2024-01-16\n"), bin="1w", bipartite=True)
+    tggbench.save(graph, tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == "src,dst,t\n1,1,0\n2,1,2\n"
+    tggbench.save(graph, tmp_path / "out.csv", times="original")
+    assert (tmp_path / "out.csv").read_text().endswith("\n2,1,2024-01-15T00:00:00+00:00\n")
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_graph_with_no_edges(tmp_path, suffix):
+    graph = TemporalGraph([], node_ids=["a", "b"], num_snapshots=3, sides=[1, 0])
+    tggbench.save(graph, tmp_path / f"g{suffix}")
+    assert tggbench.load(tmp_path / f"g{suffix}") == graph
+
+
+def test_losing_features_is_announced(tmp_path, caplog):
+    tggbench.save(TemporalGraph([(0, 1, 0)], features=np.ones((1, 2, 1))), tmp_path / "g.csv")
+    assert "leaves out the node features" in caplog.text
+
+
+def test_the_sidecar_of_an_edited_file_is_ignored(tmp_path, caplog):
+    tggbench.save(TemporalGraph([(0, 1, 0)], num_snapshots=9), tmp_path / "g.csv")
+    (tmp_path / "g.csv").write_text("src,dst,t\n0,1,0\n0,1,1\n")
+    assert tggbench.load(tmp_path / "g.csv").num_snapshots == 2
+    assert "has changed" in caplog.text
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(write, monkeypatch):
+    def fill_the_disk(file, **members):
+        file.write(b"half")
+        raise OSError(28, "No space left on device")
+
+    path = write("old", "g.npz")
+    monkeypatch.setattr(np, "savez_compressed", fill_the_disk)
+    with pytest.raises(InputError, match="No space left"):
+        tggbench.save(TemporalGraph([(0, 1, 0)]), path)
+    assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
+
+
+def test_foreign_damaged_and_later_archives_are_refused(tmp_path):
+    path = tmp_path / "g.npz"
+
+    def refused(message):
+        with pytest.raises(InputError, match=message):
+            tggbench.load(path)
+
+    np.savez(path, x=np.ones(2))
+    refused("did not write it")
+    header = json.dumps({"format": "tggbench-graph", "version": 1}).encode()
+    np.savez(path, header=np.frombuffer(header, np.uint8), events=np.array([{}], dtype=object))
+    refused("allow_pickle=False")
+    Format("tggbench-graph", 2).write_archive(path, {}, {})
+    refused("Upgrade tggbench")
+    Format("tggbench-checkpoint", 1).write_archive(path, {}, {})
+    refused("is a tggbench-checkpoint file")
+    path.write_bytes(path.read_bytes()[:-30])
+    refused("cut off")

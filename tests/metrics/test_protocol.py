@@ -1,0 +1,188 @@
+"""The reference values of a separate implementation, and cases worked by hand."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from tslearn.metrics import dtw as tslearn_dtw
+
+import tggbench
+from tggbench import TemporalGraph
+from tggbench.metrics import dtw, spectrum, temporal
+from tggbench.metrics.catalogue import DIRECTIONS
+from tggbench.metrics.quality import snapshot_statistics
+
+from strategies import random_graph
+
+VALUES = json.loads(Path(__file__).with_name("protocol-values.json").read_text())
+
+
+def part(graph, span):
+    first, last = map(int, span.removeprefix("snapshots ").split("-"))
+    events = graph.events[graph.offsets[first] : graph.offsets[last + 1]]
+    return TemporalGraph(events - (0, 0, first), node_ids=graph.node_ids)
+
+
+@pytest.mark.parametrize("case", VALUES["comparisons"], ids=lambda c: c["data"] + c["population"])
+def test_reference_scores(dataset, case):
+    pair = [
+        TemporalGraph(case[side])
+        if case["data"] == "tiny"
+        else part(dataset(case["data"]), case[side])
+        for side in ("original", "generated")
+    ]
+    scores = tggbench.evaluate(*pair, population=case["population"]).scores
+    assert {name: scores[name] for name in case["scores"]} == pytest.approx(
+        case["scores"], abs=1e-8, rel=0
+    )
+
+
+@pytest.mark.parametrize("name", VALUES["temporal_values"])
+def test_reference_temporal_values(dataset, name):
+    values = tggbench.evaluate(dataset(name), dataset(name), "temporal").values
+    for key, expected in VALUES["temporal_values"][name].items():
+        assert values[key.replace("_", "/")]["original"] == pytest.approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("model", "settings", "expected"),
+    [
+        ("rewire", {"rate": 0.05}, 0.06),
+        ("rewire", {"rate": 0.25}, 0.16),
+        ("rewire", {"rate": 0.5}, 0.25),
+        ("random", {}, 0.31),
+    ],
+)
+def test_error_of_the_controls_on_england_covid(dataset, model, settings, expected):
+    real = dataset("england_covid")
+    fake = tggbench.generator(model, **settings).fit(real).sample()
+    assert tggbench.evaluate(real, fake).scores["summary/error"] == pytest.approx(
+        expected, abs=0.015
+    )
+
+
+@pytest.mark.parametrize(
+    ("measure", "events", "expected"),
+    [
+        (temporal.correlation, [(0, 1, 0), (0, 1, 1), (1, 2, 1), (1, 2, 2)], 0.569036),
+        (temporal.burstiness, [(0, 1, 0), (0, 1, 1), (0, 1, 4)], -1 / 3),
+        (temporal.recurrence, [(0, 1, 0), (0, 1, 2), (1, 2, 2)], np.array([[0], [0], [0.5]])),
+    ],
+)
+def test_temporal_values_by_hand(measure, events, expected):
+    assert measure(TemporalGraph(events)) == pytest.approx(expected, abs=1e-6)
+
+
+def test_tied_components_share_the_eigenvector():
+    series = snapshot_statistics(TemporalGraph([(0, 1, 0), (2, 3, 0)]), [0, 1], "active")
+    assert series["eigenvector"] == pytest.approx(np.array([[0.5, 0.5]]))
+
+
+def test_a_copy_scores_zero_on_every_listed_score():
+    real = random_graph(20, 4, 100, features=np.random.default_rng(0).normal(size=(4, 20, 2)))
+    assert tggbench.evaluate(real, real).scores == dict.fromkeys(DIRECTIONS, 0)
+
+
+@pytest.mark.parametrize("population", ["active", "all"])
+def test_unlinked_nodes_take_no_part(population):
+    features = np.random.default_rng(0).normal(size=(4, 13, 2))
+    real, fake = (random_graph(12, 4, 30, seed, features=features[:, :12]) for seed in (0, 1))
+    padded = [
+        graph.with_events(graph.events, node_ids=[*graph.node_ids, "x"], features=features)
+        for graph in (real, fake)
+    ]
+    expected = tggbench.evaluate(real, fake, population=population).scores
+    assert tggbench.evaluate(*padded, population=population).scores == pytest.approx(expected)
+
+
+def test_features_by_hand():
+    # Column 0 has mean 2 and deviation 1 over the active nodes; column 1 is constant.
+    def graph(first, second):
+        features = np.array([[[first, second], [first + 2, second], [99, 99]]])
+        return TemporalGraph([(0, 1, 0)], node_ids="abc", features=features)
+
+    score = tggbench.evaluate(graph(1, 0.1), graph(4, 5.1), quantiles=[0, 1]).scores
+    assert score["quality/features"] == pytest.approx((np.hypot(3, 3) + np.hypot(5, 5)) / 2)
+
+
+@pytest.mark.parametrize("population", ["active", "all"])
+def test_features_against_numpy_and_tslearn(population):
+    rng = np.random.default_rng(0)
+    real, fake = (random_graph(9, t, 4 * t, t, features=rng.normal(size=(t, 9, 3))) for t in (3, 4))
+
+    def described(graph):
+        return [
+            graph.features[t, np.unique(edges if population == "active" else graph.events[:, :2])]
+            for t, edges in enumerate(map(graph.snapshot, range(graph.num_snapshots)))
+        ]
+
+    pooled = np.concatenate(described(real))
+    series = [
+        np.array([np.quantile((x - pooled.mean(0)) / pooled.std(0), [0.2, 1], axis=0) for x in xs])
+        for xs in (described(real), described(fake))
+    ]
+    expected = np.mean([tslearn_dtw(series[0][..., d], series[1][..., d]) for d in range(3)])
+    scores = tggbench.evaluate(real, fake, population=population, quantiles=[0.2, 1]).scores
+    assert scores["quality/features"] == pytest.approx(expected)
+
+
+def test_what_does_not_apply_is_none_with_a_reason():
+    result = tggbench.evaluate(TemporalGraph([(0, 1, 0), (0, 1, 1)]), TemporalGraph([(0, 1, 0)]))
+    undefined = {"quality/features", "temporal/correlation", "temporal/burstiness", "summary/error"}
+    assert {name for name, score in result.scores.items() if score is None} == undefined
+    assert set(result.reasons) == undefined
+    assert result.reasons["temporal/correlation"] == "The generated graph has a single snapshot."
+    assert result.values["temporal/correlation"] == {"original": 1, "generated": None}
+
+
+@pytest.mark.parametrize("population", ["active", "all"])
+def test_a_graph_with_no_edges_has_error_one(population):
+    real = TemporalGraph([(0, 1, 0), (0, 1, 1)])
+    scores = tggbench.evaluate(real, TemporalGraph([]), population=population).scores
+    assert (scores["summary/error"], scores["quality/edges"]) == (1, pytest.approx(2**0.5))
+    assert scores["temporal/closeness"] is None
+
+
+def test_the_l1_error_uses_the_l1_norm():
+    real, fake = random_graph(8, 3, 30, 1), random_graph(8, 3, 30, 2)
+    result = tggbench.evaluate(real, fake, cost="l1")
+    ours, theirs = (snapshot_statistics(g, np.linspace(0, 1, 11), "active") for g in (real, fake))
+    gaps = [result.scores[f"quality/{n}"] / (ours[n].sum() + theirs[n].sum()) for n in ours]
+    for name in ("temporal/correlation", "temporal/closeness", "temporal/clustering"):
+        gaps.append(result.scores[name] / sum(result.values[name].values()))
+    assert result.scores["summary/error"] == pytest.approx(np.mean(gaps))
+
+
+def test_a_spectrum_beyond_the_limit_is_none(monkeypatch):
+    monkeypatch.setattr(spectrum, "MAX_COMPONENT", 4)
+    star = TemporalGraph([(0, leaf, t) for leaf in range(1, 9) for t in (0, 1)])
+    chain = TemporalGraph([(node, node + 1, t) for node in range(5) for t in (0, 1)])
+    assert tggbench.evaluate(star, star).scores["quality/spectral"] == 0
+    result = tggbench.evaluate(star, chain)
+    assert (result.scores["quality/spectral"], result.scores["summary/error"]) == (None, None)
+    assert "over 4 distinct nodes" in result.reasons["quality/spectral"]
+
+
+def test_very_long_series_need_a_band(monkeypatch):
+    monkeypatch.setattr(dtw, "MAX_CELLS", 100)
+    real = random_graph(5, 20, 60)
+    with pytest.raises(tggbench.InputError, match="band"):
+        tggbench.evaluate(real, real)
+    assert "band" in tggbench.evaluate(real, real, "temporal").reasons["temporal/recurrence"]
+    assert tggbench.evaluate(real, real, band=1).scores["summary/error"] == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"metrics": "qualty"}, "Did you mean 'quality'"),
+        ({"metrics": []}, "at least one"),
+        ({"quantile": [0.5]}, "Did you mean 'quantiles'"),
+        ({"quantiles": [2]}, "less than or equal to 1"),
+        ({"population": "some"}, "'active' or 'all'"),
+    ],
+)
+def test_bad_settings(options, message):
+    with pytest.raises(tggbench.InputError, match=message):
+        tggbench.Evaluator(TemporalGraph([(0, 1, 0)]), **options)
