@@ -36,8 +36,9 @@ lint: $(INSTALLED) ## Check style, types and the direction of imports
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
-bench: $(INSTALLED) ## Time the snapshot statistics against NetworkX
+bench: $(INSTALLED) ## Time the snapshot statistics against NetworkX, and DYMOND at scale
 	"$(BIN)/python" benchmarks/snapshot_statistics.py
+	"$(BIN)/python" benchmarks/dymond_scale.py
 
 install: $(INSTALLED) ## Only create .venv and install
 

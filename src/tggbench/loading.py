@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from tggbench.bins import Bins
 from tggbench.datasets.catalogue import DATASETS
 from tggbench.errors import InputError, require_known, unknown_name
 from tggbench.graph import TemporalGraph
 from tggbench.io.binning import Binning
-from tggbench.io.columns import COLUMN_NAMES, Columns, split_columns
-from tggbench.io.delimited import read_delimited, refuse_padded_twins
+from tggbench.io.columns import COLUMN_NAMES, Columns
+from tggbench.io.delimited import read_delimited
 from tggbench.io.edgelist import EdgeList
 from tggbench.io.generated import place_generated
 from tggbench.io.sidecar import read_sidecar, restore
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 def load(
     source: Any,
     *,
-    columns: str | Columns | None = None,
+    columns: str | Sequence[str | int] | None = None,
     bin: str | float | None = None,
     snapshots: int | None = None,
     drop_empty: bool = False,
@@ -39,22 +40,28 @@ def load(
     ``bipartite`` makes the first two columns separate id spaces.
     """
     binning = Binning(None if bin is None else str(bin), snapshots, drop_empty)
-    chosen = split_columns(columns)
+    chosen = Columns.of(columns)
     if _is_dataset(source):
-        if chosen or bipartite:
+        if columns or bipartite:
             raise InputError(f"--columns and --bipartite are for files; {source} has its recipe.")
         return DATASETS[source].load(binning)
+    if (graph := _whole_graph(source)) is not None:
+        if columns or bipartite or binning != Binning():
+            raise InputError(
+                "This graph already has its snapshots, so the reading options do not apply. "
+                "Leave them out, or convert it to CSV first."
+            )
+        return graph
 
-    has_options = bool(chosen or bipartite or binning != Binning())
-    graph = _whole_graph(source, use_sidecar=not has_options)
-    if graph is None:
-        return _edge_list(source, chosen).to_graph(binning, bipartite=bipartite)
-    if has_options:
-        raise InputError(
-            "This graph already has its snapshots, so the reading options do not apply. Leave "
-            "them out, or convert it to CSV first."
-        )
-    return graph
+    if sidecar := _sidecar(source):
+        graph = _restored(source, sidecar)
+        has_sides = graph.sides is not None
+        same_columns = chosen.chosen in (None, COLUMN_NAMES, ("1", "2", "3"))
+        if binning == Binning() and same_columns and (has_sides or not bipartite):
+            return graph
+        log.warning("%s: the options replace its sidecar's snapshots and isolated nodes.", source)
+        bipartite = bipartite or has_sides
+    return _edge_list(source, chosen).to_graph(binning, bipartite=bipartite)
 
 
 def load_generated(
@@ -62,39 +69,49 @@ def load_generated(
     original: TemporalGraph,
     *,
     times: str | None = None,
-    columns: str | Columns | None = None,
+    columns: str | Sequence[str | int] | None = None,
 ) -> TemporalGraph:
     """Load a generated graph, putting an edge list on the time line of ``original``.
 
     ``times`` is ``"snapshots"`` (numbers from 0) or ``"original"`` (its scale and bins). By default
     the one that fits is taken, and it is an error if both fit and give different graphs.
+    ``columns`` are the original's; they apply unless this table has a usual header of its own.
     """
     if times is not None:
         require_known("time scale", times, TIME_SCALES)
-    graph = load(source) if _is_dataset(source) else _whole_graph(source, use_sidecar=True)
+    graph = load(source) if _is_dataset(source) else _whole_graph(source)
+    if graph is None and (sidecar := _sidecar(source)):
+        graph = _restored(source, sidecar)
+        if times not in (None, sidecar["times"]):
+            raise InputError(
+                f"{source} was written with --times {sidecar['times']}. Leave out "
+                "--generated-times."
+            )
+        if times == "original" and graph.bins != original.bins:
+            graph = None
     if graph is None:
-        return place_generated(_edge_list(source, split_columns(columns)), original, times)
-    ours, theirs = graph.bins, original.bins
-    if ours and theirs and (ours.width, ours.months) != (theirs.width, theirs.months):
-        log.warning("%s was binned with another width than the original.", source)
+        rows = _edge_list(source, Columns.of(columns, borrowed=True))
+        return place_generated(rows, original, times)
+    if graph.bins and original.bins and _cut(graph.bins) != _cut(original.bins):
+        log.warning("%s was not cut into snapshots in the same way as the original.", source)
     return graph
+
+
+def _cut(bins: Bins) -> tuple[object, ...]:
+    return bins.width, bins.months, bins.num_snapshots < bins.count
 
 
 def _is_dataset(source: object) -> bool:
     return isinstance(source, str) and source in DATASETS
 
 
-def _whole_graph(source: Any, *, use_sidecar: bool) -> TemporalGraph | None:
-    """The graph of a source that settles its own snapshots; None for a bare edge list."""
+def _whole_graph(source: Any) -> TemporalGraph | None:
+    """The graph of a source that is made of snapshots; None for an edge list."""
     if isinstance(source, TemporalGraph):
         return source
-    if isinstance(source, str | os.PathLike):
+    if _is_path(source):
         path = _existing_file(source)
-        if path.suffix.lower() == ".npz":
-            return read_stored(path)
-        if use_sidecar and (sidecar := read_sidecar(path)):
-            return restore(_read_table(path, COLUMN_NAMES), sidecar, path)
-        return None
+        return read_stored(path) if path.suffix.lower() == ".npz" else None
     if _is_instance(source, "pandas", "DataFrame"):
         return None
     if isinstance(source, Sequence) and all(_is_instance(s, "networkx", "Graph") for s in source):
@@ -105,14 +122,27 @@ def _whole_graph(source: Any, *, use_sidecar: bool) -> TemporalGraph | None:
     )
 
 
-def _edge_list(source: Any, columns: Sequence[str] | None) -> EdgeList:
-    is_file = isinstance(source, str | os.PathLike)
-    rows = _read_table(Path(source), columns) if is_file else from_dataframe(source, columns)
-    refuse_padded_twins(rows)
+def _is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _sidecar(source: Any) -> dict[str, Any] | None:
+    return read_sidecar(Path(source)) if _is_path(source) else None
+
+
+def _restored(source: Any, sidecar: dict[str, Any]) -> TemporalGraph:
+    return restore(_read_table(Path(source), Columns(COLUMN_NAMES)), sidecar, Path(source))
+
+
+def _edge_list(source: Any, columns: Columns) -> EdgeList:
+    rows = (
+        _read_table(Path(source), columns) if _is_path(source) else from_dataframe(source, columns)
+    )
+    rows.check_lookalike_ids()
     return rows
 
 
-def _read_table(path: Path, columns: Sequence[str] | None) -> EdgeList:
+def _read_table(path: Path, columns: Columns) -> EdgeList:
     reader = read_parquet if path.suffix.lower() == ".parquet" else read_delimited
     return reader(path, columns)
 

@@ -16,8 +16,9 @@ def run(tmp_path, monkeypatch, capsys):
     """Runs a command line in a folder that holds real.csv; returns stdout and stderr."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
-    rows = random_graph(20, 5, 150).events.tolist()
-    (tmp_path / "real.csv").write_text("".join(f"n{u},n{v},{t + 500}\n" for u, v, t in rows))
+    rows = [*random_graph(20, 5, 150).events.tolist(), (3, 3, 0)]
+    lines = ["src,dst,t", *(f"n{u},n{v},{t + 500}" for u, v, t in rows)]
+    (tmp_path / "real.csv").write_text("\n".join(lines))
 
     def run(line, status=0):
         with pytest.raises(SystemExit) as ended:
@@ -72,6 +73,7 @@ def test_generate_save_load_and_evaluate(run):
         tggbench.load("real.csv"), tggbench.load("a.csv"), population="all"
     )
     assert report["results"][0]["scores"] == expected.scores
+    assert report["results"][1]["self_loops"] == 1
     assert report["results"][1]["scores"]["summary/error"] == 0
     assert "other data" in run("generate real.csv --bin 2 --load m -o c.csv", 2).err
 
@@ -110,6 +112,8 @@ def test_listings(run):
         ("generate real.csv --model rewire --set rate -o g.csv", "KEY=VALUE"),
         ("generate real.csv --model copy --save real.csv -o g.csv", "would replace"),
         ("generate real.csv --load real.csv -o g.csv", "tggbench-checkpoint"),
+        ("generate real.csv --model copy --save . -o g.csv", "folder"),
+        ("generate real.csv --model dymond --set self=1 -o g.csv", "Unknown setting"),
         ("evaluate real.csv", "--controls"),
         ("evaluate real.csv real.csv --metrics speed", "quality, temporal"),
         ("evaluate real.csv real.csv --set original=1", "Unknown setting"),

@@ -15,7 +15,7 @@ _YAML = YAML(typ="safe", pure=True)
 _FLAKY = """
 import os, signal, time
 from pathlib import Path
-import tggbench
+import helper, tggbench
 
 class Flaky(tggbench.Generator):
     def _fit(self, graph, seed):
@@ -47,6 +47,7 @@ class Project:
         (folder / "data").mkdir()
         shutil.copy(ROOT / "data/example.csv", folder / "data")
         (folder / "flaky.py").write_text(_FLAKY)
+        (folder / "helper.py").touch()
         (folder / "mirror").mkdir()
         self.behave("work")
         self.params = read_yaml(ROOT / "params.yaml") | {

@@ -78,7 +78,12 @@ def test_bad_params_are_refused_with_a_hint(project, change, message):
 
 
 @pytest.mark.parametrize(
-    ("edited", "stale"), [("flaky.py", "models/flaky"), ("data/example.csv", "datasets/example")]
+    ("edited", "stale"),
+    [
+        ("flaky.py", "models/flaky"),
+        ("helper.py", "models/flaky"),
+        ("data/example.csv", "datasets/example"),
+    ],
 )
 def test_an_edit_changes_only_its_own_stamp(project, edited, stale):
     def stamps():
@@ -175,6 +180,7 @@ def test_mlflow_holds_each_cell_once_and_whole_even_after_an_interruption(projec
     curve = client.get_metric_history(runs[0].info.run_id, "fit/hits_10")
     assert [point.value for point in curve] == pytest.approx([3, 2, math.nan], nan_ok=True)
     assert (data.params["seed"], data.params["evaluation.population"]) == ("0", "active")
+    assert data.params["reading.bin"] == "1d"
     assert data.tags["data_hash"] == real.fingerprint
     assert data.tags["version.tggbench"] == tggbench.__version__
 

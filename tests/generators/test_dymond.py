@@ -9,7 +9,7 @@ from pytorch_lightning import LightningModule
 
 import tggbench
 from tggbench import TemporalGraph
-from tggbench.generators.dymond import sampling
+from tggbench.generators.dymond import sampling, triples
 from tggbench.generators.dymond.fitting import EQUAL2, EQUAL3, HUB, OUTLIER, SPOKE, fit_motifs
 from tggbench.generators.dymond.sampling import MotifSampler, appearances
 from tggbench.generators.dymond.settings import DymondSettings
@@ -88,7 +88,8 @@ def test_proposals_follow_the_weights():
 
 
 @pytest.mark.parametrize("method", [TriplePool.draw, TriplePool.draw_by_listing])
-def test_inclusion_equals_numpy_sampling_without_replacement(method):
+def test_inclusion_equals_numpy_sampling_without_replacement(method, monkeypatch):
+    monkeypatch.setattr(triples, "_CHUNK", 30)
     rng = np.random.default_rng(1)
     pool = TriplePool(*rng.random((3, 7)) ** 2, first_new=5)
     legal = weights_of(pool)

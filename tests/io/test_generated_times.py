@@ -37,8 +37,11 @@ def test_the_scale_that_fits_is_taken_and_named(
 
 
 def test_two_different_readings_need_a_choice():
-    with pytest.raises(tggbench.InputError, match="--generated-times"):
+    with pytest.raises(tggbench.InputError, match="could be"):
         placed([1, 4], [1, 3])
+    for last in (19, 20, 45):
+        with pytest.raises(tggbench.InputError, match="could be"):
+            placed([0, 99], [0, last], bin=5)
     assert placed([1, 4], [1, 3], "snapshots") == [0, 1, 0, 1]
     assert placed([1, 4], [1, 3], "original") == [1, 0, 1]
 
@@ -47,7 +50,8 @@ def test_two_different_readings_need_a_choice():
     ("generated", "times", "message"),
     [
         ([0.5], None, "neither"),
-        ([3], "original", "cannot be times on the original"),
+        ([499, 505], None, "neither"),
+        ([3], "original", "cannot be values on the original"),
         ([-1], "snapshots", "cannot be snapshot numbers"),
         ([500, 502], None, "row 2.*dropped"),
     ],
@@ -68,3 +72,27 @@ def test_separate_id_spaces_carry_over(write):
     real = tggbench.load(write("1,1,0\n1,2,1\n"), bipartite=True)
     graph = tggbench.load_generated(write("1,1,1\n", "fake.csv"), real)
     assert named_events(graph) == {("dst:1", "src:1", 1)}
+
+
+@pytest.mark.parametrize(
+    ("columns", "generated"),
+    [
+        ("2,3,1", "src,dst,t\n5,6,1\n"),
+        ("i,j,when", "src,dst,t\n5,6,1\n"),
+        ("2,3,1", "1 5 6\n"),
+        ("src,dst,when", "src,dst,t,when\n5,6,0,1\n"),
+    ],
+)
+def test_the_originals_columns_yield_to_a_usual_header(write, columns, generated):
+    graph = tggbench.load_generated(write(generated), tggbench.load(rows([0, 9])), columns=columns)
+    assert named_events(graph) == {("5", "6", 1)}
+
+
+def test_a_file_with_other_bins_is_flagged_or_rebinned(tmp_path, caplog):
+    path, real = tmp_path / "g.csv", tggbench.load(rows(range(10)), bin=5)
+    tggbench.save(tggbench.load(rows(range(10))), path, times="original")
+    assert tggbench.load_generated(path, real).num_snapshots == 10
+    assert "not cut into snapshots in the same way" in caplog.text
+    assert tggbench.load_generated(path, real, times="original") == real
+    with pytest.raises(tggbench.InputError, match="written with --times original"):
+        tggbench.load_generated(path, real, times="snapshots")

@@ -66,6 +66,7 @@ def test_bipartite_columns_are_separate_id_spaces(write):
         ('src,dst,t\n"a,b,0\nc,d,1\n', {}, "line 2.*quotes"),
         ("src,dst,t\na,b,0\na ,c,0\n", {}, "line 3.*only by spaces"),
         ("a,b,c\nx,y,0\n", {}, "--columns"),
+        ("a,b,\nc,d,1\n", {"columns": "1,2,3"}, "line 1: the time is missing"),
         ("1 2 7 1\n", {}, "--columns"),
         ("src,dst,t,time\nx,y,0,0\n", {}, "--columns"),
         (CLEAN, {"columns": "src,dts,t"}, "Did you mean 'dst'"),
@@ -108,6 +109,8 @@ def test_typed_columns(tmp_path, through_parquet):
     dates = pd.to_datetime(["2024-01-01 23:00", "2024-01-03 00:00"])
     assert named_events(load(dates, bin="1d")) == {("1", "2", 0), ("2", "3", 2)}
     assert load(np.float32([0, 0.7]), bin=0.1).num_snapshots == 8
+    assert load(pd.array([0, 0.7], "float32[pyarrow]"), bin=0.1).num_snapshots == 8
+    assert load(dates, snapshots=np.int64(7)).num_snapshots == 7
     with pytest.raises(tggbench.InputError, match="row 2: the time is missing"):
         load([0, None])
 
@@ -115,3 +118,23 @@ def test_typed_columns(tmp_path, through_parquet):
 def test_networkx_snapshots_keep_isolated_nodes_and_empty_snapshots():
     graph = tggbench.load([nx.DiGraph([("b", "a"), ("a", "b")]), nx.empty_graph(["c"])])
     assert (graph.node_ids, graph.edges_per_snapshot.tolist()) == (("a", "b", "c"), [1, 0])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "notice"),
+    [
+        ("0,1,2\n", {}, "has no header"),
+        ("a,b,c\nx,y,0\n", {"columns": "1,2,3"}, "as the header"),
+        ("src,dst,t,weight\nx,y,0,2\n", {}, "not ['weight']"),
+        ("src,dst,t\n1,2.0,0\n2,3.0,0\n", {}, "2 and 2.0 are two nodes"),
+        ("src,dst,t\nx,y,20240131\n", {}, "Write dates as"),
+    ],
+)
+def test_guesses_are_announced(write, caplog, text, options, notice):
+    tggbench.load(write(text), **options)
+    assert notice in caplog.text
+
+
+def test_a_bin_of_self_loops_is_empty(write):
+    graph = tggbench.load(write("a,b,0\nc,c,1\na,b,2\nc,c,3\n"), drop_empty=True)
+    assert (graph.edges_per_snapshot.tolist(), graph.counts.self_loops) == ([1, 1], 2)

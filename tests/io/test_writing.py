@@ -113,3 +113,11 @@ def test_foreign_damaged_and_later_archives_are_refused(tmp_path):
     refused("is a tggbench-checkpoint file")
     path.write_bytes(path.read_bytes()[:-30])
     refused("cut off")
+
+
+def test_reading_options_never_merge_the_id_spaces_of_a_sidecar(write, tmp_path):
+    graph = tggbench.load(write("1,1,0\n2,1,2\n"), bipartite=True)
+    tggbench.save(graph, tmp_path / "out.csv")
+    assert tggbench.load(tmp_path / "out.csv", columns="src,dst,t", bipartite=True) == graph
+    dense = tggbench.load(tmp_path / "out.csv", drop_empty=True)
+    assert (dense.node_ids, dense.edges_per_snapshot.tolist()) == (graph.node_ids, [1, 1])

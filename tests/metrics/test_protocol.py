@@ -9,7 +9,7 @@ from tslearn.metrics import dtw as tslearn_dtw
 
 import tggbench
 from tggbench import TemporalGraph
-from tggbench.metrics import dtw, spectrum, temporal
+from tggbench.metrics import centrality, dtw, spectrum, temporal
 from tggbench.metrics.catalogue import DIRECTIONS
 from tggbench.metrics.quality import snapshot_statistics
 
@@ -161,7 +161,16 @@ def test_a_spectrum_beyond_the_limit_is_none(monkeypatch):
     assert tggbench.evaluate(star, star).scores["quality/spectral"] == 0
     result = tggbench.evaluate(star, chain)
     assert (result.scores["quality/spectral"], result.scores["summary/error"]) == (None, None)
-    assert "over 4 distinct nodes" in result.reasons["quality/spectral"]
+    assert "too large" in result.reasons["quality/spectral"]
+
+
+def test_a_top_eigenvector_that_has_not_converged_is_none(monkeypatch):
+    monkeypatch.setattr(centrality, "MAX_BASIS", 3000)
+    chain = TemporalGraph(
+        [(node, node + 1, t) for node in range(102) for t in (0, 1) if node != 99]
+    )
+    reasons = tggbench.evaluate(chain, chain, "quality").reasons
+    assert reasons.keys() == {"quality/eigenvector", "quality/katz", "quality/features"}
 
 
 def test_very_long_series_need_a_band(monkeypatch):

@@ -1,11 +1,14 @@
 """``evaluate``."""
 
+import logging
 from typing import Annotated, Any
 
 import typer
 
 import tggbench
 from tggbench.cli import options
+
+log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -36,13 +39,14 @@ def evaluate(
 ) -> None:
     """Score generated graphs against the original. The reading options are the original's."""
     from tggbench.generators.registry import control_names
-    from tggbench.metrics.catalogue import PROTOCOL
+    from tggbench.metrics.catalogue import PROTOCOL, EvaluationSettings
 
     if not generated and not controls:
         raise tggbench.InputError("Give at least one generated graph, or --controls.")
     settings = options.parse_assignments(assignments)
     if population is not None:
         settings["population"] = population
+    used = EvaluationSettings.checked(settings, "--set").model_dump(mode="json")
     real = tggbench.load(
         original,
         columns=columns,
@@ -51,15 +55,19 @@ def evaluate(
         drop_empty=drop_empty,
         bipartite=bipartite,
     )
-    evaluator = tggbench.Evaluator(real, metrics, **settings)
+    evaluator = tggbench.Evaluator(real, metrics, **used)
     candidates = [
         (name, tggbench.load_generated(name, real, times=generated_times, columns=columns))
         for name in generated or []
     ]
+    for name, graph in [(original, real), *candidates]:
+        if graph.counts.rows > graph.num_edges:
+            loops, merged = graph.counts.self_loops, graph.counts.merged
+            log.info("%s: %d self loops dropped, %d rows merged.", name, loops, merged)
 
     def result(name: str, graph: "tggbench.TemporalGraph", mode: str | None) -> dict[str, Any]:
         scored = evaluator.evaluate(graph)
-        kind = {"name": name, "control": mode is not None, "mode": mode}
+        kind = {"name": name, "control": mode is not None, "mode": mode, **vars(graph.counts)}
         return {**kind, "scores": scored.scores, "reasons": scored.reasons, "values": scored.values}
 
     results = [result(name, graph, None) for name, graph in candidates]
@@ -68,7 +76,6 @@ def evaluate(
         results.append(result(name, control.sample(seed), control.modes[0]))
 
     if as_json:
-        used = evaluator.settings.model_dump(mode="json")
         context = {"protocol": PROTOCOL, "settings": used, "data_hash": real.fingerprint}
         options.print_json({**context, "results": results})
     else:

@@ -34,11 +34,13 @@ def generate(
     as_json: options.Json = False,
 ) -> None:
     """Fit a generator on a graph, and write a sample."""
+    from tggbench.io.files import refuse_folder
     from tggbench.io.writing import check_destination
 
     check_destination(output, times)
     options.refuse_overwriting_inputs(output, graph, load, save)
     if save:
+        refuse_folder(save)
         options.refuse_overwriting_inputs(save, graph)
     generator = _generator(model, assignments, load)
     mode = generator.checked_mode(mode)

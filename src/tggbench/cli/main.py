@@ -50,7 +50,7 @@ def main(arguments: list[str] | None = None) -> None:
     log.setLevel(logging.INFO)
     try:
         app(arguments, prog_name="tggbench")
-    except InputError as error:
+    except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
     finally:

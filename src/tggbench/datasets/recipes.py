@@ -15,6 +15,7 @@ from tggbench.arrays import Floats
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
 from tggbench.io.binning import Binning
+from tggbench.io.columns import Columns
 from tggbench.io.delimited import parse_delimited, read_delimited
 from tggbench.io.edgelist import EdgeList
 
@@ -67,7 +68,7 @@ def england_covid(files: Sequence[Path], binning: Binning) -> TemporalGraph:
 
 def tigger_table(files: Sequence[Path], binning: Binning, *, bipartite: bool) -> TemporalGraph:
     """The tables of TIGGER's repository, whose ``days`` may count any unit."""
-    rows = read_delimited(files[0], ("start", "end", "days"))
+    rows = read_delimited(files[0], Columns.of("start,end,days"))
     return rows.to_graph(binning, bipartite=bipartite)
 
 
@@ -80,20 +81,22 @@ def network_repository(files: Sequence[Path], binning: Binning) -> TemporalGraph
         text = archive.read(members[0]).decode("utf-8-sig", errors="replace")
     # Comments become blank lines, so that errors still give the right line.
     lines = ("" if line.startswith("%") else line for line in text.splitlines())
-    return parse_delimited(f"{files[0]}: {members[0]}", lines, ("1", "2", "4")).to_graph(binning)
+    return parse_delimited(f"{files[0]}: {members[0]}", lines, Columns.of("1,2,4")).to_graph(
+        binning
+    )
 
 
 def sociopatterns(files: Sequence[Path], binning: Binning) -> TemporalGraph:
     """Contacts ``t i j ...``, and a table ``id class gender``. The label is the class."""
     contacts, people = files
     classes = dict(line.split()[:2] for line in people.read_text().splitlines() if line.strip())
-    rows = read_delimited(contacts, ("2", "3", "1"))
+    rows = read_delimited(contacts, Columns.of("2,3,1"))
     return rows.to_graph(binning, isolated=classes, label_of=classes.get)
 
 
 def collegemsg(files: Sequence[Path], binning: Binning) -> TemporalGraph:
     """Times such as ``4/15/04 2:56 PM`` have no zone and are taken as UTC."""
-    rows = read_delimited(files[0])
+    rows = read_delimited(files[0], Columns())
     iso = {text: _american_time(text).isoformat() for text in set(rows.time_texts)}
     return replace(rows, time_texts=[iso[text] for text in rows.time_texts]).to_graph(binning)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from filelock import FileLock
 
-from tggbench.errors import InputError
+from tggbench.errors import InputError, require_known
 from tggbench.experiments import datasets, generation, layout, scoring, store, summary, tracking
 from tggbench.experiments.isolation import show_notices
 from tggbench.experiments.params import Params, read_params
@@ -43,6 +43,13 @@ def main() -> int | None:
     if stage == "ui":
         store.serve(params.tracking, arguments.port)
         return 0
+
+    takes_model = stage in ("generate", "evaluate")
+    wanted = {"dataset": [*params.datasets]} | ({"model": params.groups} if takes_model else {})
+    if len(target) != len(wanted):
+        parser.error(f"{stage} takes a {' and a '.join(wanted)}")
+    for name, (kind, known) in zip(target, wanted.items(), strict=True):
+        require_known(kind, name, known)
 
     # If DVC alone was killed, its stage may still be running. Wait, and reuse what it made.
     lock = layout.lock(stage, *target)

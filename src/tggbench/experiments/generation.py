@@ -66,6 +66,7 @@ def _inputs(params: Params, cell: Cell, contender: Contender, data: str | None) 
         "generator": contender.generator,
         "control": contender.kind.is_control,
         "settings": contender.settings,
+        "reading": params.datasets[cell.dataset].model_dump(mode="json"),
         "versions": provenance.versions(),
     }
     return inputs | {"key": digest([inputs, data, provenance.generator_code(contender.kind)])}

@@ -1,5 +1,6 @@
 """Which code a result came from, so that a change reruns what it affects and no more."""
 
+import ast
 import inspect
 import platform
 from collections.abc import Iterable
@@ -12,7 +13,7 @@ from tggbench.io.files import sha256_of
 
 _PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = ("tggbench", "numpy", "scipy", "numba", "torch", "pytorch-lightning")
-_SHARED = ("graph.py", "arrays.py", "io/stored.py")
+_SHARED = ("graph.py", "arrays.py", "compiled.py", "settings.py", "io/stored.py")
 
 
 def versions() -> dict[str, str]:
@@ -33,8 +34,22 @@ def generator_code(kind: type[Generator]) -> str:
     for ancestor in kind.__mro__:
         if issubclass(ancestor, Generator) and ancestor is not Generator:
             module = Path(inspect.getfile(ancestor))
-            sources.append(module.parent if module.with_name("__init__.py").exists() else module)
+            in_package = module.with_name("__init__.py").exists()
+            sources += [module.parent] if in_package else _with_sibling_imports(module)
     return _hash_of(sources)
+
+
+def _with_sibling_imports(module: Path) -> list[Path]:
+    """A lone module, and the modules beside it that it imports, directly or not."""
+    found = [module]
+    for file in found:
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                for name in [getattr(node, "module", None), *(alias.name for alias in node.names)]:
+                    sibling = module.parent / f"{name}.py"
+                    if sibling.is_file() and sibling not in found:
+                        found.append(sibling)
+    return found
 
 
 def _own(*parts: str) -> list[Path]:

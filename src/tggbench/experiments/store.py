@@ -10,6 +10,8 @@ from urllib.parse import quote, urlencode
 
 from filelock import FileLock
 
+from tggbench.errors import InputError
+from tggbench.experiments import layout
 from tggbench.experiments.params import Tracking
 
 if TYPE_CHECKING:
@@ -46,7 +48,7 @@ def open_experiment(tracking: Tracking) -> Iterator[tuple["MlflowClient", str]]:
 
     folder = Path(tracking.folder).resolve()
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "writer.lock"):
+    with FileLock(folder / "writer.lock"), _plain_errors():
         if not os.environ.get("MLFLOW_TRACKING_URI"):
             _create_database(folder / "mlflow.db")
         client = MlflowClient(tracking_uri(tracking))
@@ -63,6 +65,19 @@ def open_experiment(tracking: Tracking) -> Iterator[tuple["MlflowClient", str]]:
             if experiment.lifecycle_stage == "deleted":
                 client.restore_experiment(identifier)
         yield client, identifier
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    from mlflow.exceptions import MlflowException
+
+    try:
+        yield
+    except MlflowException as error:
+        raise InputError(
+            f"MLflow refused: {error}\nCheck MLFLOW_TRACKING_URI, or delete a damaged local "
+            f"store. No score is lost: they are in {layout.SCORES_CSV}."
+        ) from error
 
 
 def _create_database(database: Path) -> None:

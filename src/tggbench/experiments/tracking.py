@@ -91,6 +91,7 @@ def _params(result: Record) -> Record:
     return (
         {name: result[name] for name in plain}
         | {f"settings.{name}": value for name, value in result["settings"].items()}
+        | {f"reading.{name}": value for name, value in result["reading"].items()}
         | {f"evaluation.{name}": value for name, value in result["evaluation"].items()}
     )
 

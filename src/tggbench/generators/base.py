@@ -45,7 +45,7 @@ class Generator(ABC):
         if "name" not in vars(cls):
             cls.name = f"{cls.__module__}:{cls.__qualname__}"
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, /, **settings: Any) -> None:
         self.settings = self.settings_type.checked(settings, self.name)
         self.device = "auto"
         self.curves: dict[str, list[float]] = {}

@@ -9,10 +9,11 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import count, pairwise
 from math import floor, log10
+from numbers import Integral
 
 import numpy as np
 
-from tggbench.arrays import AnyArray, Ints
+from tggbench.arrays import AnyArray, Ints, Mask
 from tggbench.bins import EPOCH, Bins, months_since_epoch
 from tggbench.errors import InputError
 from tggbench.graph import MAX_SNAPSHOTS
@@ -27,6 +28,7 @@ _SECONDS = {"s": 1, "min": 60, "h": 3600, "d": _DAY, "w": 7 * _DAY}
 _MONTHS = {"mo": 1, "y": 12}
 _SHORTEST_SECONDS = {"mo": 28 * _DAY, "y": 365 * _DAY}
 _DURATION = re.compile(r"([1-9]\d{0,8})(s|min|h|d|w|mo|y)", re.ASCII)
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
 _ROUND_DURATIONS = (
     "1s 5s 15s 30s 1min 5min 15min 30min 1h 3h 6h 12h 1d 1w 1mo 3mo 1y 10y 100y 9999y"
 )
@@ -46,8 +48,9 @@ class Binning:
     def __post_init__(self) -> None:
         if self.width is not None and self.snapshots is not None:
             raise InputError("Give --bin or --snapshots, not both.")
-        if self.snapshots is not None and self.snapshots < 1:
-            raise InputError(f"--snapshots must be at least 1, not {self.snapshots}.")
+        parts: object = self.snapshots
+        if parts is not None and not (isinstance(parts, Integral) and int(parts) >= 1):
+            raise InputError(f"--snapshots must be a whole number of at least 1, not {parts!r}.")
         width = self.width
         if width is not None and not _DURATION.fullmatch(width) and (parse_number(width) or 0) <= 0:
             raise InputError(
@@ -60,20 +63,23 @@ class Binning:
         return self.width is not None or self.snapshots is not None
 
 
-def bin_times(times: Times, binning: Binning) -> tuple[Ints, Bins]:
-    """The snapshot of each row, and the bins that give it."""
+def bin_times(times: Times, binning: Binning, is_edge: Mask) -> tuple[Ints, Bins]:
+    """The snapshot of each row, and the bins that give it. A bin of self loops alone is empty."""
     if binning.snapshots is not None:
-        bins = _equal_parts(times, binning.snapshots)
+        bins = _equal_parts(times, int(binning.snapshots))
     elif binning.width is not None:
         bins = _of_width(times, binning.width)
     elif times.are_integers and times.last - times.first <= MAX_NUMBERED_SPAN:
         bins = _of_width(times, "1")
+        if all(_COMPACT_DATE.fullmatch(str(tick)) for tick in times.ticks):
+            log.warning("Reading the times as snapshot numbers. Write dates as in 2024-03-31.")
     else:
         bins = _of_round_width(times)
 
     numbers: AnyArray = bins.locate(times.ticks, times.scale)
     if binning.drop_empty:
-        kept, numbers = np.unique(numbers, return_inverse=True)
+        kept = np.unique(numbers[np.unique(times.codes[is_edge])] if is_edge.any() else numbers[:1])
+        numbers = np.minimum(np.searchsorted(kept, numbers), len(kept) - 1)
         bins = replace(bins, kept=tuple(kept.tolist()))
     elif bins.count > MAX_SNAPSHOTS:
         raise InputError(

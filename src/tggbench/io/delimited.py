@@ -3,20 +3,19 @@
 import csv
 import gzip
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
 from tggbench.errors import InputError
-from tggbench.io.columns import COLUMN_NAMES, choose_columns
+from tggbench.io.columns import COLUMN_NAMES, Columns
 from tggbench.io.edgelist import EdgeList
-from tggbench.io.times import parse_time
 
 _DELIMITERS = ",\t; "
 _NumberedRows = Iterator[tuple[int, list[str]]]
 
 
-def read_delimited(path: Path, columns: Sequence[str] | None = None) -> EdgeList:
+def read_delimited(path: Path, columns: Columns) -> EdgeList:
     """Read UTF-8 text, gzipped or not."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
@@ -29,16 +28,15 @@ def read_delimited(path: Path, columns: Sequence[str] | None = None) -> EdgeList
         raise InputError(f"Cannot read {path}: {cause}.") from error
 
 
-def parse_delimited(name: str, text: Iterable[str], columns: Sequence[str] | None) -> EdgeList:
+def parse_delimited(name: str, text: Iterable[str], columns: Columns) -> EdgeList:
     rows = _numbered_rows(name, iter(text))
     try:
         first_line, first = next(rows)
     except StopIteration:
         raise InputError(f"{name} is empty.") from None
-    if _is_data(first, columns):
+    (source, target, time), is_data = columns.in_first_row(name, first)
+    if is_data:
         rows = chain([(first_line, first)], rows)
-        columns = columns or ("1", "2", "3")
-    source, target, time = choose_columns(name, first, columns)
 
     sources, targets, times, lines = [], [], [], []
     for line, row in rows:
@@ -52,28 +50,6 @@ def parse_delimited(name: str, text: Iterable[str], columns: Sequence[str] | Non
         times.append(row[time])
         lines.append(line)
     return EdgeList(name, sources, targets, times, lines)
-
-
-def refuse_padded_twins(rows: EdgeList) -> None:
-    """Ids are kept exactly, so a stray space would silently split a node in two."""
-    spelling: dict[str, str] = {}
-    for column in (rows.sources, rows.targets):
-        for node in dict.fromkeys(column):
-            twin = spelling.setdefault(node.strip(), node)
-            if twin != node:
-                raise InputError(
-                    f"{rows.place(column.index(node))}: the ids {node!r} and {twin!r} differ "
-                    "only by spaces. Remove the spaces, or rename one of them."
-                )
-
-
-def _is_data(first: list[str], columns: Sequence[str] | None) -> bool:
-    """A first row is data if a time stands where the time belongs, unless columns are named."""
-    if columns is None:
-        return len(first) == len(COLUMN_NAMES) and parse_time(first[2]) is not None
-    if not all(column.isdecimal() for column in columns):
-        return False
-    return int(columns[2]) <= len(first) and parse_time(first[int(columns[2]) - 1]) is not None
 
 
 def _numbered_rows(name: str, text: Iterator[str]) -> _NumberedRows:

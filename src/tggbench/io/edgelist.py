@@ -1,5 +1,6 @@
 """Rows of (source, target, time) as text, and how they become a graph."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
 from tggbench.io.binning import Binning, bin_times
 from tggbench.io.times import Times, parse_times
+
+log = logging.getLogger(__name__)
 
 SIDE_PREFIXES = ("src:", "dst:")
 _DIGITS = re.compile(r"(\d+)", re.ASCII)
@@ -52,6 +55,20 @@ class EdgeList:
     def columns_share_ids(self) -> bool:
         return not set(self.sources).isdisjoint(self.targets)
 
+    def check_lookalike_ids(self) -> None:
+        """Ids are kept exactly, so a stray space or a float column would split a node in two."""
+        spelling: dict[str, str] = {}
+        for column in (self.sources, self.targets):
+            for node in dict.fromkeys(column):
+                twin = spelling.setdefault(node.strip(), node)
+                if twin != node:
+                    raise InputError(
+                        f"{self.place(column.index(node))}: the ids {node!r} and {twin!r} differ "
+                        "only by spaces. Remove the spaces, or rename one of them."
+                    )
+        if twin := next((n for n in spelling if n.isdecimal() and f"{n}.0" in spelling), ""):
+            log.warning("%s: ids are text, so %s and %s.0 are two nodes.", self.name, twin, twin)
+
     def with_side_prefixes(self) -> "EdgeList":
         """Keep user 1 and item 1 apart, as ``src:1`` and ``dst:1``."""
         sources = [SIDE_PREFIXES[0] + node for node in self.sources]
@@ -79,7 +96,8 @@ class EdgeList:
             raise InputError(f"{self.name} has no rows of data.")
         rows = self.with_side_prefixes() if bipartite and self.columns_share_ids else self
         ids = rows.node_ids(isolated)
-        snapshots, bins = bin_times(self.times, binning)
+        is_edge = np.array([u != v for u, v in zip(rows.sources, rows.targets, strict=True)])
+        snapshots, bins = bin_times(self.times, binning, is_edge)
         targets = set(rows.targets)
         return TemporalGraph(
             rows.events(ids, snapshots),

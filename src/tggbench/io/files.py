@@ -12,9 +12,15 @@ from typing import Any
 from tggbench.errors import InputError
 
 
+def refuse_folder(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.")
+
+
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a temporary path that replaces ``path`` only if the block succeeds."""
+    refuse_folder(path)
     temporary = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

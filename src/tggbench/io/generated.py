@@ -1,7 +1,6 @@
 """Placing the rows of a generated edge list on the original's time line."""
 
 import logging
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
@@ -15,17 +14,7 @@ from tggbench.io.edgelist import SIDE_PREFIXES, EdgeList, has_side_prefixes
 
 log = logging.getLogger(__name__)
 
-_MEANINGS = {"snapshots": "snapshot numbers from 0", "original": "times on the original's scale"}
-
-
-@dataclass(frozen=True)
-class _Reading:
-    """One way to understand the times."""
-
-    snapshots: BigInts
-    """The snapshot of each distinct time, or -1 in a bin that the original dropped."""
-    overrun: int
-    """By how many snapshots it goes on after the original."""
+_MEANINGS = {"snapshots": "snapshot numbers from 0", "original": "values on the original's scale"}
 
 
 def place_generated(rows: EdgeList, original: TemporalGraph, times: str | None) -> TemporalGraph:
@@ -33,14 +22,14 @@ def place_generated(rows: EdgeList, original: TemporalGraph, times: str | None) 
     if not rows:
         return TemporalGraph([])
     readings = {
-        "snapshots": _as_snapshots(rows, original),
+        "snapshots": _as_snapshots(rows),
         "original": _on_original_scale(rows, original),
     }
-    times = times or _only_fit(rows, readings)
+    times = times or _only_fit(rows, readings, original.num_snapshots)
     reading = readings[times]
     if reading is None:
         raise InputError(f"{rows.name}: the times cannot be {_MEANINGS[times]}.")
-    snapshots = reading.snapshots.astype(np.int64)[rows.times.codes]
+    snapshots = reading.astype(np.int64)[rows.times.codes]
     if snapshots.min() < 0:
         row = int(snapshots.argmin())
         raise InputError(
@@ -54,14 +43,15 @@ def place_generated(rows: EdgeList, original: TemporalGraph, times: str | None) 
     return TemporalGraph(rows.events(ids, snapshots), node_ids=ids)
 
 
-def _as_snapshots(rows: EdgeList, original: TemporalGraph) -> _Reading | None:
+def _as_snapshots(rows: EdgeList) -> BigInts | None:
     times = rows.times
     if not times.are_integers or times.first < 0 or times.last >= MAX_SNAPSHOTS:
         return None
-    return _Reading(times.ticks, max(0, int(times.last) + 1 - original.num_snapshots))
+    return times.ticks
 
 
-def _on_original_scale(rows: EdgeList, original: TemporalGraph) -> _Reading | None:
+def _on_original_scale(rows: EdgeList, original: TemporalGraph) -> BigInts | None:
+    """The snapshot of each distinct time, or -1 in a bin that the original dropped."""
     bins = original.bins or Bins(Fraction(0), Fraction(1), original.num_snapshots)
     if bins.dates != rows.times.dates:
         return None
@@ -75,21 +65,31 @@ def _on_original_scale(rows: EdgeList, original: TemporalGraph) -> _Reading | No
         numbers = np.array(
             [snapshot_of.get(n, -1) if n < bins.count else n - dropped for n in numbers], object
         )
-    return _Reading(numbers, overrun)
+    return numbers
 
 
-def _only_fit(rows: EdgeList, readings: dict[str, _Reading | None]) -> str:
-    """A reading that stays within the original's time line beats one that overruns it."""
-    for allowed in (0, MAX_NUMBERED_SPAN):
-        fits = {name: r for name, r in readings.items() if r is not None and r.overrun <= allowed}
-        if len({tuple(reading.snapshots) for reading in fits.values()}) > 1:
-            raise InputError(
-                f"{rows.name}: the times could be {' or '.join(_MEANINGS.values())}, and the two "
-                "give different graphs. Choose with --generated-times snapshots|original."
-            )
-        if fits:
-            return next(iter(fits))
+def _only_fit(rows: EdgeList, readings: dict[str, BigInts | None], length: int) -> str:
+    """A reading fits if it begins within the original's ``length`` snapshots. It may overrun."""
+    fits = {
+        name: snapshots
+        for name, snapshots in readings.items()
+        if snapshots is not None
+        and snapshots.min() < length
+        and snapshots.max() < length + MAX_NUMBERED_SPAN
+    }
+    if not fits:
+        raise InputError(
+            f"{rows.name}: the times are neither {' nor '.join(_MEANINGS.values())}: they begin "
+            "outside its time span, or go on far beyond it. Remove such rows, or insist with "
+            "--generated-times snapshots|original."
+        )
+    # A reading that ends just where the original does beats one that overruns it. Otherwise not
+    # even an original numbered from 1 could be compared with itself.
+    earliest_end = min(fits, key=lambda name: fits[name].max())
+    ends = sorted(snapshots.max() for snapshots in fits.values())
+    if len({tuple(s) for s in fits.values()}) == 1 or ends[0] == length - 1 < ends[1]:
+        return earliest_end
     raise InputError(
-        f"{rows.name}: the times are neither {' nor '.join(_MEANINGS.values())}. Check that the "
-        "file belongs to this original, or insist with --generated-times snapshots|original."
+        f"{rows.name}: the times could be {' or '.join(_MEANINGS.values())}, and the two give "
+        "different graphs. Choose with --generated-times snapshots|original."
     )

@@ -14,8 +14,8 @@ import numpy as np
 from tggbench.errors import InputError, require_known
 from tggbench.graph import TemporalGraph
 from tggbench.io.columns import COLUMN_NAMES
-from tggbench.io.edgelist import has_side_prefixes
-from tggbench.io.files import atomic_path, sha256_of
+from tggbench.io.edgelist import SIDE_PREFIXES, has_side_prefixes
+from tggbench.io.files import atomic_path, refuse_folder, sha256_of
 from tggbench.io.sidecar import write_sidecar
 from tggbench.io.stored import write_stored
 
@@ -38,6 +38,8 @@ def save(graph: TemporalGraph, path: str | os.PathLike[str], *, times: str = "sn
     with atomic_path(path) as temporary:
         _TABLE_WRITERS[path.suffix.lower()](temporary, _columns(graph, times))
         write_sidecar(graph, path, times, sha256_of(temporary))
+    if graph.sides is None and {node[:4] for node in graph.node_ids} == set(SIDE_PREFIXES):
+        log.warning("%s is not bipartite, so src: or dst: tells each id's own column.", path)
     if lost := [part for part in ("features", "labels") if getattr(graph, part) is not None]:
         log.warning("%s leaves out the node %s; .npz keeps them.", path, " and ".join(lost))
 
@@ -47,8 +49,7 @@ def check_destination(path: Path, times: str = "snapshots") -> None:
     require_known("time scale", times, TIME_SCALES)
     if path.suffix.lower() not in (".npz", *_TABLE_WRITERS):
         raise InputError(f"Cannot write {path}: the name must end in .npz, .csv or .parquet.")
-    if path.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder.")
+    refuse_folder(path)
 
 
 def _columns(graph: TemporalGraph, times: str) -> list[list[Any]]:

@@ -7,6 +7,8 @@ from tggbench.compiled import kernel
 
 TIE = 1e-9
 """Eigenvalues this close to the largest belong to its eigenspace."""
+MAX_BASIS = 50_000_000
+"""The most entries (400 MB) of a Lanczos basis. Only chains of thousands of nodes need more."""
 _TOLERANCE = 1e-14
 
 
@@ -22,9 +24,12 @@ def _multiply(indptr: Ints, neighbours: Ints, start: int, vector: Floats, out: F
 
 @kernel
 def top_eigenspace(
-    indptr: Ints, neighbours: Ints, component_starts: Ints, snapshot_starts: Ints
+    indptr: Ints, neighbours: Ints, component_starts: Ints, snapshot_starts: Ints, max_basis: int
 ) -> tuple[Floats, Floats]:
-    """Each snapshot's largest eigenvalue, and the all-ones vector projected on its eigenspace."""
+    """Each snapshot's largest eigenvalue, and the all-ones vector projected on its eigenspace.
+
+    The projection holds NaN where it has not converged within ``max_basis``.
+    """
     largest = np.zeros(len(snapshot_starts) - 1)
     projection = np.zeros(len(indptr) - 1)
     own_largest = np.zeros(len(component_starts) - 1)
@@ -37,7 +42,9 @@ def top_eigenspace(
         while component_starts[component] < snapshot_starts[snapshot + 1]:
             start, stop = component_starts[component], component_starts[component + 1]
             if _upper_bound(indptr, neighbours, start, stop) >= best - TIE:
-                own_largest[component] = _lanczos(indptr, neighbours, start, projection[start:stop])
+                own_largest[component] = _lanczos(
+                    indptr, neighbours, start, projection[start:stop], max_basis
+                )
                 best = max(best, own_largest[component])
             component += 1
         for other in range(first, component):
@@ -60,7 +67,9 @@ def _upper_bound(indptr: Ints, neighbours: Ints, start: int, stop: int) -> float
 
 
 @kernel
-def _lanczos(indptr: Ints, neighbours: Ints, start: int, projection: Floats) -> float:
+def _lanczos(
+    indptr: Ints, neighbours: Ints, start: int, projection: Floats, max_basis: int
+) -> float:
     """Fill in one component's projection, and return its largest eigenvalue.
 
     Power iteration would stall on the small gaps of long chains and of twin communities.
@@ -94,7 +103,11 @@ def _lanczos(indptr: Ints, neighbours: Ints, start: int, projection: Floats) -> 
                 for row in range(size):
                     projection[row] = abs(combined[row]) * np.sqrt(size)
                 return float(values[-1])
-            basis = _with_rows(basis, min(size, steps * 8 // 5))
+            rows = min(size, steps * 8 // 5, max_basis // size)
+            if rows <= steps:
+                projection[:] = np.nan
+                return np.inf  # so that no other component passes for the top one
+            basis = _with_rows(basis, rows)
         for row in range(size):
             basis[steps, row] = residual[row] / norm
 

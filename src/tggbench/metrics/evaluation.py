@@ -10,7 +10,7 @@ import numpy as np
 from tggbench.arrays import Floats
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
-from tggbench.metrics import spectrum, temporal
+from tggbench.metrics import temporal
 from tggbench.metrics.catalogue import (
     DIRECTIONS,
     ERROR_PARTS,
@@ -30,6 +30,7 @@ _TEMPORAL_VALUES = {
     "temporal/clustering": temporal.clustering,
     "temporal/burstiness": temporal.burstiness,
 }
+_TOO_LARGE = Undefined("has a connected component that is too large to compute this exactly")
 # What is known of one graph, by score name: a series over time, one value, or why there is none.
 _Description = dict[str, Floats | float | Undefined]
 
@@ -114,12 +115,10 @@ class Evaluator:
         description: _Description = {}
         if "quality" in self.metrics:
             series = snapshot_statistics(graph, self.settings.quantiles, self.settings.population)
-            description |= {f"quality/{name}": series[name] for name in STRUCTURAL}
-            if np.isnan(series["spectral"]).any():
-                description["quality/spectral"] = Undefined(
-                    f"has a component of over {spectrum.MAX_COMPONENT:,} distinct nodes, "
-                    "too many for an exact spectrum"
-                )
+            description |= {
+                f"quality/{name}": _TOO_LARGE if np.isnan(series[name]).any() else series[name]
+                for name in STRUCTURAL
+            }
             description["quality/features"] = self._describe_features(graph)
         if "temporal" in self.metrics:
             description |= {name: measure(graph) for name, measure in _TEMPORAL_VALUES.items()}

@@ -11,8 +11,7 @@ from threadpoolctl import ThreadpoolController
 from tggbench.arrays import AnyArray, Floats, Ints
 from tggbench.compiled import map_in_threads
 from tggbench.graph import TemporalGraph
-from tggbench.metrics import spectrum
-from tggbench.metrics.centrality import katz_solution, top_eigenspace
+from tggbench.metrics import centrality, spectrum
 from tggbench.metrics.paths import distance_sums
 from tggbench.metrics.snapshots import SnapshotBatch, batch_ranges, build_batch
 from tggbench.metrics.triangles import weight_among_neighbours
@@ -25,7 +24,7 @@ def snapshot_statistics(
 ) -> dict[str, Floats]:
     """The 13 structural statistics: T x Q for a distribution, and T x 1 for a scalar.
 
-    An empty snapshot gives 0 throughout. A spectrum that is too large to compute gives NaN.
+    An empty snapshot gives 0 throughout. What is too large to compute exactly gives NaN.
     """
     describe = partial(_describe, graph, np.array(quantiles, np.float64), population)
     # The threads are ours: BLAS threads on top would oversubscribe, and change the rounding.
@@ -56,11 +55,14 @@ def _describe(
     diameter = np.zeros(batch.num_snapshots, np.int64)
     np.maximum.at(diameter, batch.component_snapshot, component_diameters)
 
-    largest, projection = top_eigenspace(*csr, batch.component_starts, batch.snapshot_starts)
+    largest, projection = centrality.top_eigenspace(
+        *csr, batch.component_starts, batch.snapshot_starts, centrality.MAX_BASIS
+    )
     alphas = np.minimum(0.1, _ratio(np.full_like(largest, 0.9), largest))
-    katz = katz_solution(*csr, batch.snapshot_starts, alphas)
+    katz = centrality.katz_solution(*csr, batch.snapshot_starts, alphas)
     # Before scaling, an isolated node has Katz centrality 1.
     katz_scale = _ratio(np.ones_like(largest), np.sqrt(nodes.total(katz**2) + size - active))
+    katz_scale[np.isinf(largest)] = np.nan
 
     eigenvalues = spectrum.laplacian_spectrum(*csr, batch.component_starts, spectrum.MAX_COMPONENT)
     spectral = nodes.quantiles_of(eigenvalues)

@@ -9,6 +9,8 @@ from tggbench.generators.controls.base import Control, timed
 from tggbench.graph import TemporalGraph
 from tggbench.settings import Settings
 
+_ATTEMPTS_AT_ONCE = 2**20
+
 
 class ConfigurationSettings(Settings):
     attempts_per_edge: int = Field(default=30, ge=1)
@@ -26,14 +28,13 @@ class Configuration(Control):
         snapshots = []
         for t in range(real.num_snapshots):
             edges = real.snapshot(t).copy()
-            if len(edges) > 1:
-                # Counting attempts rather than successes makes every outcome equally likely.
-                attempts = self.settings.attempts_per_edge * len(edges)
-                picks = rng.integers(len(edges), size=(attempts, 2))
-                flips = rng.random(attempts) < 0.5
-                if real.sides is not None:
-                    edges = np.take_along_axis(edges, real.sides[edges], axis=1)
-                    flips[:] = False
+            if real.sides is not None:
+                edges = np.take_along_axis(edges, real.sides[edges], axis=1)
+            # Counting attempts rather than successes makes every outcome equally likely.
+            attempts = self.settings.attempts_per_edge * len(edges) if len(edges) > 1 else 0
+            for done in range(0, attempts, _ATTEMPTS_AT_ONCE):
+                picks = rng.integers(len(edges), size=(min(_ATTEMPTS_AT_ONCE, attempts - done), 2))
+                flips = (rng.random(len(picks)) < 0.5) & (real.sides is None)
                 _swap(edges, picks, flips, real.num_nodes)
             snapshots.append(edges)
         return real.with_events(timed(snapshots), sides=real.sides)

@@ -22,7 +22,7 @@ class Dymond(Generator):
     settings_type = DymondSettings
     settings: DymondSettings
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, /, **settings: Any) -> None:
         super().__init__(**settings)
         # Lightning takes seconds to import. Listing or checking the class should not pay that,
         # and neither should the time of a fit.
@@ -47,7 +47,7 @@ class Dymond(Generator):
     def _sample(self, seed: int, mode: str) -> TemporalGraph:
         snapshots = self.template.num_snapshots
         sampler = MotifSampler(self.module.fitted(), snapshots, self.settings, seed)
-        events = sampler.events()
+        events = TemporalGraph(sampler.events()).events.copy()  # the union of the motifs
         events[:, :2] = self._linked_nodes[events[:, :2]]
         if missing := sum(n for name, n in sampler.report.items() if name.startswith("shortfall")):
             log.warning("DYMOND drew %d motifs too few: no other triple had their roles.", missing)

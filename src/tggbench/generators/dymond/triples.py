@@ -62,7 +62,8 @@ class TriplePool:
         The first distinct triples of a stream of weighted proposals are a sample without
         replacement. If the stream grows as costly as listing the pool, the rest is listed.
         """
-        drawn = _first_distinct(self.propose, count, taken, rng, budget=self.num_positive)
+        budget = self.num_positive if 2 * count < self.num_positive else 0
+        drawn = _first_distinct(self.propose, count, taken, rng, budget)
         if len(drawn) == count:
             return drawn
         rest = self.draw_by_listing(count - len(drawn), np.concatenate([taken, drawn]), rng)
@@ -70,21 +71,20 @@ class TriplePool:
 
     def draw_by_listing(self, count: int, taken: Ints, rng: np.random.Generator) -> Ints:
         """Give each triple an exponential clock at its weight, and take the first to ring."""
-        best, best_clocks, cutoff = _NO_KEYS, np.empty(0), np.inf
+        keys, clocks, cutoff = [_NO_KEYS], [np.empty(0)], np.inf
         for x, y, z in self._centred_triples():
             weights = self.centre[x] * self.side[y] * self.side[z]
             weights *= self.activity[x] + self.activity[y] + self.activity[z]
             # A triple has a clock for each centre; the earliest has the summed rate.
-            clocks = rng.exponential(size=len(x)) / weights
-            keys = self._keys(x, y, z)
-            eligible = (clocks < cutoff) & (keys >= 0) & ~np.isin(keys, taken)
-            keys = np.concatenate([best, keys[eligible]])
-            clocks = np.concatenate([best_clocks, clocks[eligible]])
-            order = np.argsort(clocks)
-            order = order[_first_occurrences(keys[order])[:count]]
-            best, best_clocks = keys[order], clocks[order]
-            cutoff = best_clocks.max(initial=0) if len(best) == count else np.inf
-        return best
+            listed, rings = self._keys(x, y, z), rng.exponential(size=len(x)) / weights
+            eligible = (rings < cutoff) & (listed >= 0) & ~np.isin(listed, taken)
+            keys.append(listed[eligible])
+            clocks.append(rings[eligible])
+            if sum(map(len, keys)) > 2 * count + _CHUNK:
+                best, best_clocks = _earliest(keys, clocks, count)
+                keys, clocks = [best], [best_clocks]
+                cutoff = best_clocks.max(initial=0) if len(best) == count else np.inf
+        return _earliest(keys, clocks, count)[0]
 
     def draw_few_of_many(self, few: int, many: int, taken: Ints, rng: np.random.Generator) -> Ints:
         """A uniform ``few`` out of a sample of ``many``, without drawing the many.
@@ -194,6 +194,13 @@ def _slots(weights: Floats, first_new: int) -> dict[str, tuple[int, Floats]]:
         "old": (0, sums[:first_new]),
         "new": (first_new, np.cumsum(weights[first_new:])),
     }
+
+
+def _earliest(keys: list[Ints], clocks: list[Floats], count: int) -> tuple[Ints, Floats]:
+    all_keys, all_clocks = np.concatenate(keys), np.concatenate(clocks)
+    order = np.argsort(all_clocks)
+    order = order[_first_occurrences(all_keys[order])[:count]]
+    return all_keys[order], all_clocks[order]
 
 
 def _first_occurrences(keys: Ints) -> Ints:
