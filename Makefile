@@ -46,6 +46,7 @@ help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /make \1: /p' Makefile
 
 $(INSTALLED): pyproject.toml constraints.txt
+	@echo "Installing into $(VENV). The first time, this takes a few minutes."
 	test -x "$(BIN)/pip" || $(PYTHON) -m venv "$(VENV)"
-	"$(BIN)/python" -m pip install --constraint constraints.txt --editable ".[dev]"
+	"$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch "$@"

@@ -67,6 +67,7 @@ def test_bipartite_columns_are_separate_id_spaces(write):
         ("src,dst,t\na,b,0\na ,c,0\n", {}, "line 3.*only by spaces"),
         ("a,b,c\nx,y,0\n", {}, "--columns"),
         ("a,b,\nc,d,1\n", {"columns": "1,2,3"}, "line 1: the time is missing"),
+        ("src;dst;t\na;b;900\na;b;1.500\n", {}, "line 3.*thousands"),
         ("1 2 7 1\n", {}, "--columns"),
         ("src,dst,t,time\nx,y,0,0\n", {}, "--columns"),
         (CLEAN, {"columns": "src,dts,t"}, "Did you mean 'dst'"),
@@ -126,7 +127,9 @@ def test_networkx_snapshots_keep_isolated_nodes_and_empty_snapshots():
         ("0,1,2\n", {}, "has no header"),
         ("a,b,c\nx,y,0\n", {"columns": "1,2,3"}, "as the header"),
         ("src,dst,t,weight\nx,y,0,2\n", {}, "not ['weight']"),
-        ("src,dst,t\n1,2.0,0\n2,3.0,0\n", {}, "2 and 2.0 are two nodes"),
+        ("src,dst,t\n1,2.0,0\n2,3.0,0\n", {}, "'2' and '2.0' differ"),
+        ("src,dst,t\nAl,Bo,0\nAL,Bo,0\n", {}, "'Al' and 'AL' differ"),
+        ("src,dst,t\n\u00e9,e\u0301,0\n", {}, "differ"),
         ("src,dst,t\nx,y,20240131\n", {}, "Write dates as"),
     ],
 )

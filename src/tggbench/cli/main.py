@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -43,6 +44,8 @@ def _program(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names need not fit the locale
     notices = logging.StreamHandler(sys.stderr)
     log = logging.getLogger("tggbench")
     level = log.level

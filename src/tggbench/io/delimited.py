@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -12,7 +13,7 @@ from tggbench.io.columns import COLUMN_NAMES, Columns
 from tggbench.io.edgelist import EdgeList
 
 _DELIMITERS = ",\t; "
-_NumberedRows = Iterator[tuple[int, list[str]]]
+_GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 
 
 def read_delimited(path: Path, columns: Columns) -> EdgeList:
@@ -29,7 +30,8 @@ def read_delimited(path: Path, columns: Columns) -> EdgeList:
 
 
 def parse_delimited(name: str, text: Iterable[str], columns: Columns) -> EdgeList:
-    rows = _numbered_rows(name, iter(text))
+    delimiter, lines_of_text = _with_delimiter(iter(text))
+    rows = _numbered_rows(name, lines_of_text, delimiter)
     try:
         first_line, first = next(rows)
     except StopIteration:
@@ -49,21 +51,37 @@ def parse_delimited(name: str, text: Iterable[str], columns: Columns) -> EdgeLis
         targets.append(row[target])
         times.append(row[time])
         lines.append(line)
-    return EdgeList(name, sources, targets, times, lines)
+    edges = EdgeList(name, sources, targets, times, lines)
+    if delimiter == ";":
+        _refuse_grouped_digits(edges)
+    return edges
 
 
-def _numbered_rows(name: str, text: Iterator[str]) -> _NumberedRows:
+def _refuse_grouped_digits(edges: EdgeList) -> None:
+    """Where spreadsheets separate by semicolons, they also write 1500 as 1.500."""
+    dotted = [text for text in dict.fromkeys(edges.time_texts) if "." in text]
+    if dotted and all(map(_GROUPED_DIGITS.fullmatch, dotted)):
+        raise InputError(
+            f"{edges.place(edges.time_texts.index(dotted[0]))}: the point in {dotted[0]!r} may "
+            "mark decimals or thousands. Remove thousands marks, or separate columns by commas."
+        )
+
+
+def _with_delimiter(text: Iterator[str]) -> tuple[str, Iterable[str]]:
+    """The first delimiter that splits the first line in three, and all the lines."""
     opening = []
     for line in text:
         opening.append(line)
         if line.strip():
             break
-    else:
-        return
-    delimiter = next(
-        (mark for mark in _DELIMITERS if len(_split(opening[-1], mark)) >= len(COLUMN_NAMES)), ","
-    )
-    lines: Iterable[str] = chain(opening, text)
+    first = opening[-1] if opening else ""
+    fitting = (mark for mark in _DELIMITERS if len(_split(first, mark)) >= len(COLUMN_NAMES))
+    return next(fitting, ","), chain(opening, text)
+
+
+def _numbered_rows(
+    name: str, lines: Iterable[str], delimiter: str
+) -> Iterator[tuple[int, list[str]]]:
     if delimiter == " ":
         lines = (line.strip() for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -66,8 +67,12 @@ class EdgeList:
                         f"{self.place(column.index(node))}: the ids {node!r} and {twin!r} differ "
                         "only by spaces. Remove the spaces, or rename one of them."
                     )
-        if twin := next((n for n in spelling if n.isdecimal() and f"{n}.0" in spelling), ""):
-            log.warning("%s: ids are text, so %s and %s.0 are two nodes.", self.name, twin, twin)
+        alike: dict[str, str] = {}
+        for node in spelling:
+            twin = alike.setdefault(normalize("NFKC", node).casefold().removesuffix(".0"), node)
+            if twin != node:
+                log.warning("%s: ids are exact text, so %a and %a differ.", self.name, twin, node)
+                break
 
     def with_side_prefixes(self) -> "EdgeList":
         """Keep user 1 and item 1 apart, as ``src:1`` and ``dst:1``."""
