@@ -1,13 +1,12 @@
 """DYMOND's time and peak memory on uniformly random synthetic graphs of two sizes."""
 
-import resource
-import sys
 from functools import partial
 
 import numpy as np
 
 import tggbench
 from tggbench.compiled import time_call
+from tggbench.experiments.isolation import peak_memory_mb
 
 SNAPSHOTS = 50
 EVENTS_PER_NODE = 2
@@ -22,12 +21,10 @@ def main():
         graph = tggbench.TemporalGraph(events)
         model, fit_seconds = time_call(partial(tggbench.generator("dymond").fit, graph))
         sample, sample_seconds = time_call(model.sample)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
         totals.append(fit_seconds + sample_seconds)
         print(
             f"{nodes:>8}{graph.num_edges:>9}{sample.num_edges:>9}"
-            f"{fit_seconds:>8.2f}{sample_seconds:>10.2f}{megabytes:>9.0f}"
+            f"{fit_seconds:>8.2f}{sample_seconds:>10.2f}{peak_memory_mb():>9.0f}"
         )
     print(f"Ten times the size takes {totals[1] / totals[0]:.1f} times as long.")
 

@@ -1,5 +1,6 @@
 """The stages called as functions."""
 
+import json
 import math
 import sys
 import time
@@ -114,6 +115,15 @@ def test_a_cell_beyond_its_limits_is_recorded(project, behaviour, limits, reason
     assert record["reason"].startswith(reason)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="concerns Linux's accounting")
+def test_a_cells_peak_memory_is_not_inherited_from_its_launcher(project):
+    prepare(params_of(project))
+    ballast = b"x" * 600_000_000
+    generation.generate(params_of(project), "example", "flaky")
+    record = CELL.read_json(layout.generated("example", "flaky") / "flaky.full.0.json")
+    assert 0 < record["cost"]["peak_memory_mb"] < len(ballast) / 1e6
+
+
 def test_a_killed_stage_takes_its_worker_along(project):
     prepare(params_of(project))
     project.behave("hang")
@@ -183,6 +193,9 @@ def test_mlflow_holds_each_cell_once_and_whole_even_after_an_interruption(projec
     assert data.params["reading.bin"] == "1d"
     assert data.tags["data_hash"] == real.fingerprint
     assert data.tags["version.tggbench"] == tggbench.__version__
+
+    view = client.get_experiment(experiment).tags["mlflow.sharedViewState.tggbench"]
+    assert len(client.search_runs([experiment], json.loads(view)["searchFilter"])) == 2
 
     client.delete_experiment(experiment)
     tracking.track(params)

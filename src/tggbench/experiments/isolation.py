@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import os
+import re
 import resource
 import signal
 import sys
@@ -12,6 +13,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 import psutil
 
@@ -60,6 +62,11 @@ def reason_for(error: Exception) -> str:
 
 
 def peak_memory_mb() -> float:
+    """The most that this process has held at once."""
+    # On Linux, ru_maxrss starts from the peak of the process that launched this one.
+    with suppress(OSError):
+        if own := re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text()):
+            return int(own[1]) * 1024 / 1e6
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 

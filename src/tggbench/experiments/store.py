@@ -1,12 +1,13 @@
 """Opening MLflow's store and its UI."""
 
+import json
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from filelock import FileLock
 
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 CURRENT_TAG = "current"
-_OURS_TAG = "tggbench.experiment"
+_VIEW = "tggbench"
+_VIEW_TAG = f"mlflow.sharedViewState.{_VIEW}"
 _NO_CALLS_HOME = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_DISABLE_AGENT_HINT": "true",
@@ -58,12 +60,13 @@ def open_experiment(tracking: Tracking) -> Iterator[tuple["MlflowClient", str]]:
             identifier = client.create_experiment(
                 tracking.experiment,
                 artifact_location=(folder / "artifacts").as_uri() if is_local else None,
-                tags={_OURS_TAG: "true", "mlflow.experimentKind": "custom_model_development"},
+                tags={"mlflow.experimentKind": "custom_model_development"},
             )
         else:
             identifier = experiment.experiment_id
             if experiment.lifecycle_stage == "deleted":
                 client.restore_experiment(identifier)
+        client.set_experiment_tag(identifier, _VIEW_TAG, _comparison_view())
         yield client, identifier
 
 
@@ -95,17 +98,21 @@ def _create_database(database: Path) -> None:
 
 def comparison_address(server: str, experiment_id: str) -> str:
     """Without ``workflowType``, a fresh browser lands on a page that shows no runs."""
+    query = f"workflowType=machine_learning&viewStateShareKey={_VIEW}"
+    return f"{server.rstrip('/')}/#/experiments/{experiment_id}/runs?{query}"
+
+
+def _comparison_view() -> str:
+    """The current runs with their main scores. An address alone cannot choose columns."""
     columns = [f"params.`{name}`" for name in _SHOWN_PARAMS]
     columns += [f"metrics.`{name}`" for name in _SHOWN_METRICS]
     view = {
-        "workflowType": "machine_learning",
         "searchFilter": f"tags.{CURRENT_TAG} = 'true'",
         "orderByKey": "params.`dataset`",
-        "orderByAsc": "true",
-        "selectedColumns": ",".join(columns),
+        "orderByAsc": True,
+        "selectedColumns": columns,
     }
-    query = urlencode(view, quote_via=quote, safe="/,")
-    return f"{server.rstrip('/')}/#/experiments/{experiment_id}/runs?{query}"
+    return json.dumps(view)
 
 
 def serve(tracking: Tracking, port: int) -> None:
@@ -113,7 +120,7 @@ def serve(tracking: Tracking, port: int) -> None:
     uri = tracking_uri(tracking)
     has_server = uri.startswith(("http://", "https://"))
     with open_experiment(tracking) as (client, identifier):
-        others = client.search_experiments(filter_string=f"tags.`{_OURS_TAG}` = 'true'")
+        others = client.search_experiments(filter_string=f"tags.`{_VIEW_TAG}` LIKE '%'")
     experiments = {tracking.experiment: identifier} | {e.name: e.experiment_id for e in others}
     for name, number in experiments.items():
         address = comparison_address(uri if has_server else f"http://127.0.0.1:{port}", number)
@@ -122,4 +129,6 @@ def serve(tracking: Tracking, port: int) -> None:
         os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
         command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", uri]
         command += ["--artifacts-destination", str(Path(tracking.folder).resolve() / "artifacts")]
-        os.execv(sys.executable, [*command, "--host=127.0.0.1", f"--port={port}", "--workers=1"])
+        # Request logs would scroll the address out of sight.
+        command += ["--uvicorn-opts=--no-access-log", "--workers=1"]
+        os.execv(sys.executable, [*command, "--host=127.0.0.1", f"--port={port}"])

@@ -1,0 +1,52 @@
+"""The documentation's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tggbench.cli.main import main
+from tggbench.metrics.catalogue import DIRECTIONS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def python_blocks(page):
+    return re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+def commands(page):
+    return re.findall(r"^tggbench (.*)", page.read_text(), re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if python_blocks(p) or commands(p)], ids=lambda page: page.name
+)
+def test_examples_run(page, tmp_path, monkeypatch, capsys):
+    (tmp_path / "data").mkdir()
+    shutil.copy(ROOT / "data/example.csv", tmp_path / "data")
+    monkeypatch.chdir(tmp_path)
+    for block in python_blocks(page):
+        exec(block, {"__name__": "example"})
+        assert capsys.readouterr().out
+    for command in commands(page):
+        with pytest.raises(SystemExit) as ended:
+            main(shlex.split(command))
+        assert ended.value.code == 0, capsys.readouterr().err
+
+
+def test_links_lead_to_files_and_headings():
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file
+            assert target.is_file(), (page, file)
+            if anchor:
+                assert f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower(), anchor
+
+
+def test_every_score_is_defined():
+    text = (ROOT / "docs/scores.md").read_text()
+    assert [name for name in DIRECTIONS if f"{name.partition('/')[2]}`" not in text] == []

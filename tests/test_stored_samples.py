@@ -1,0 +1,48 @@
+"""Files written by each released format version still open whole. Never rewrite a sample."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tggbench
+from tggbench.experiments import layout, summary
+from tggbench.experiments.records import CELL, STATUS
+
+SAMPLES = Path(__file__).with_name("samples")
+EVENTS = [[0, 1, 0], [0, 3, 0], [1, 2, 2]]
+
+
+@pytest.mark.parametrize("name", ["graph-1.npz", "table-1.csv", "table-1.parquet"])
+def test_graphs(name):
+    graph = tggbench.load(SAMPLES / name)
+    assert graph.node_ids == ("007", "é", "7", "a,b", "alone")
+    assert (graph.events.tolist(), graph.num_snapshots) == (EVENTS, 4)
+    assert graph.sides.tolist() == [0, 1, 0, 1, 1]
+    assert graph.bins.start(2) == datetime(2024, 3, 1, tzinfo=UTC)
+
+
+def test_the_archive_also_holds_features_labels_and_counts():
+    graph = tggbench.load(SAMPLES / "graph-1.npz")
+    assert np.array_equal(graph.features, np.arange(20).reshape(4, 5, 1))
+    assert (graph.labels, graph.info) == (("x", "y", "x", None, None), {"note": 1})
+    assert vars(graph.counts) == {"rows": 4, "self_loops": 0, "merged": 1}
+
+
+def test_checkpoints():
+    graph = tggbench.load(SAMPLES / "graph-1.npz")
+    for name, settings in (("dymond", {"rate_scale": 5}), ("rewire", {"rate": 0.5})):
+        stored = tggbench.load_generator(SAMPLES / f"{name}-1.ckpt")
+        assert stored.data_fingerprint == graph.fingerprint
+        assert stored.sample(1) == tggbench.generator(name, **settings).fit(graph).sample(1)
+        assert stored.sample(1).num_edges
+
+
+def test_pipeline_files(monkeypatch, capsys):
+    assert STATUS.read_json(SAMPLES / "status-1.json") == {"state": "ok", "reason": None}
+    cell = CELL.read_json(SAMPLES / "cell-1.json")
+    assert (cell["settings"], cell["scores"]["quality/edges"]) == ({"rate": 0.25}, 0)
+    monkeypatch.setattr(layout, "RESULTS", SAMPLES / "results-1.json")
+    assert summary.finish() == 0
+    assert f"{cell['scores']['summary/error']:.4g}" in capsys.readouterr().out
