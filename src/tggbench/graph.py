@@ -187,6 +187,16 @@ class TemporalGraph:
         return f"<TemporalGraph: {size}>"
 
 
+def require_graph(value: object) -> None:
+    if not isinstance(value, TemporalGraph):
+        raise InputError(f"Expected a TemporalGraph, not a {type(value).__name__}; use load().")
+
+
+def side_zero_first(edges: Ints, sides: Ints | None) -> Ints:
+    """A copy of the rows ``(u, v)``, turned so that ``u`` is on side 0 if there are sides."""
+    return edges.copy() if sides is None else np.take_along_axis(edges, sides[edges], axis=1)
+
+
 def _read_only(array: AnyArray) -> AnyArray:
     array.flags.writeable = False
     return array

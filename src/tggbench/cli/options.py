@@ -27,7 +27,7 @@ Bin = Annotated[
     typer.Option(metavar="WIDTH", help="A snapshot's width: a number, or 15min, 1h, 1d, 1w, 1mo."),
 ]
 Snapshots = Annotated[int | None, typer.Option(help="Cut the time span into this many snapshots.")]
-DropEmpty = Annotated[bool, typer.Option("--drop-empty", help="Leave out bins with no row.")]
+DropEmpty = Annotated[bool, typer.Option("--drop-empty", help="Leave out bins with no edge.")]
 Bipartite = Annotated[
     bool, typer.Option("--bipartite", help="Sources and targets are separate id spaces.")
 ]

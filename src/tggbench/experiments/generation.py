@@ -36,7 +36,8 @@ def generate(params: Params, dataset: str, group: str) -> Record:
     cells = cells_of(params, dataset, group)
     prepared = STATUS.read_json(layout.status("prepare", dataset))
     data = sha256_of(layout.prepared(dataset)) if prepared["state"] == OK else None
-    inputs = {cell: _inputs(params, cell, contender, data) for cell, contender in cells.items()}
+    code = {kind: provenance.generator_code(kind) for kind in {c.kind for c in cells.values()}}
+    inputs = {cell: _inputs(params, cell, c, data, code[c.kind]) for cell, c in cells.items()}
     done = [cell for cell in cells if _is_done(cell, inputs[cell]["key"])]
     kept = [path for cell in done for path in (cell.graph_path, cell.record_path)]
     keep_only(layout.generated(dataset, group), kept)
@@ -56,7 +57,9 @@ def generate(params: Params, dataset: str, group: str) -> Record:
     return stage_outcome(cell.record_path for cell in cells)
 
 
-def _inputs(params: Params, cell: Cell, contender: Contender, data: str | None) -> Record:
+def _inputs(
+    params: Params, cell: Cell, contender: Contender, data: str | None, code: str
+) -> Record:
     inputs = {
         "dataset": cell.dataset,
         "model": cell.model,
@@ -69,7 +72,7 @@ def _inputs(params: Params, cell: Cell, contender: Contender, data: str | None) 
         "reading": params.datasets[cell.dataset].model_dump(mode="json"),
         "versions": provenance.versions(),
     }
-    return inputs | {"key": digest([inputs, data, provenance.generator_code(contender.kind)])}
+    return inputs | {"key": digest([inputs, data, code])}
 
 
 def _is_done(cell: Cell, key: str) -> bool:

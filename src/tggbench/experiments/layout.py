@@ -1,5 +1,6 @@
 """Where each stage writes, relative to its ``dvc.yaml``, which must agree with this."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,4 +61,9 @@ class Cell:
         return scores(self.dataset, self.group) / self.record_path.name
 
     def __str__(self) -> str:
-        return f"{self.dataset}/{self.model}/{self.mode}/{self.seed}"
+        return run_name(vars(self))
+
+
+def run_name(fields: Mapping[str, object]) -> str:
+    """The name of a cell, from its own fields or from its record."""
+    return "{dataset}/{model}/{mode}/{seed}".format_map(fields)

@@ -4,6 +4,7 @@ import ast
 import inspect
 import platform
 from collections.abc import Iterable
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -16,6 +17,7 @@ _LIBRARIES = ("tggbench", "numpy", "scipy", "numba", "torch", "pytorch-lightning
 _SHARED = ("graph.py", "arrays.py", "compiled.py", "settings.py", "io/stored.py")
 
 
+@cache
 def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
 

@@ -38,7 +38,11 @@ _SHOWN_METRICS = (
 
 def tracking_uri(tracking: Tracking) -> str:
     database = Path(tracking.folder).resolve() / "mlflow.db"
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{quote(database.as_posix())}"
+    return os.environ.get("MLFLOW_TRACKING_URI") or _sqlite_uri(database)
+
+
+def _sqlite_uri(database: Path) -> str:
+    return f"sqlite:///{quote(database.as_posix())}"
 
 
 @contextmanager
@@ -50,13 +54,13 @@ def open_experiment(tracking: Tracking) -> Iterator[tuple["MlflowClient", str]]:
 
     folder = Path(tracking.folder).resolve()
     folder.mkdir(parents=True, exist_ok=True)
+    is_local = not os.environ.get("MLFLOW_TRACKING_URI")
     with FileLock(folder / "writer.lock"), _plain_errors():
-        if not os.environ.get("MLFLOW_TRACKING_URI"):
+        if is_local:
             _create_database(folder / "mlflow.db")
         client = MlflowClient(tracking_uri(tracking))
         experiment = client.get_experiment_by_name(tracking.experiment)
         if experiment is None:
-            is_local = not os.environ.get("MLFLOW_TRACKING_URI")
             identifier = client.create_experiment(
                 tracking.experiment,
                 artifact_location=(folder / "artifacts").as_uri() if is_local else None,
@@ -92,7 +96,7 @@ def _create_database(database: Path) -> None:
     unfinished = database.with_name("unfinished.db")
     for leftover in database.parent.glob(f"{unfinished.name}*"):
         leftover.unlink()
-    MlflowClient(f"sqlite:///{quote(unfinished.as_posix())}").search_experiments()
+    MlflowClient(_sqlite_uri(unfinished)).search_experiments()
     unfinished.replace(database)
 
 

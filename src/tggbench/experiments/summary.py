@@ -76,14 +76,10 @@ def finish() -> int:
     print(f"\nA dash does not apply; {layout.RESULTS} says why. To compare runs: make ui")
 
     failures = [(name, d) for name, d in summary["datasets"].items() if d["state"] == FAILED]
-    failures += [(run_name(r), r) for r in summary["results"] if r["state"] == FAILED]
+    failures += [(layout.run_name(r), r) for r in summary["results"] if r["state"] == FAILED]
     for name, failure in failures:
         _complain(f"Failed: {name}. {failure['reason']}")
     return 1 if failures else 0
-
-
-def run_name(result: Record) -> str:
-    return "{dataset}/{model}/{mode}/{seed}".format(**result)
 
 
 def _dataset_outcome(name: str) -> Record:

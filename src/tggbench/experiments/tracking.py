@@ -11,13 +11,13 @@ import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING
 
 from tggbench.experiments import layout
 from tggbench.experiments.params import Params
 from tggbench.experiments.records import OK, RESULTS, SKIPPED, Record, digest
 from tggbench.experiments.store import CURRENT_TAG, open_experiment
-from tggbench.experiments.summary import run_name
 from tggbench.io.files import write_json
 
 if TYPE_CHECKING:
@@ -49,7 +49,9 @@ def track(params: Params) -> None:
         logged = 0
         for identity, result in wanted.items():
             tags = {_RESULT_TAG: identity, CURRENT_TAG: "true"}
-            run = runs.get(identity) or client.create_run(experiment, None, tags, run_name(result))
+            run = runs.get(identity) or client.create_run(
+                experiment, None, tags, layout.run_name(result)
+            )
             if run.info.status not in _ENDED:
                 _log_result(client, run, result)
                 logged += 1
@@ -120,6 +122,7 @@ def _tags(result: Record) -> Record:
     )
 
 
+@cache
 def _git_commit() -> str | None:
     with suppress(OSError, subprocess.CalledProcessError):
         command = ["git", "rev-parse", "HEAD"]

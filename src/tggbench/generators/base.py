@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 
 from tggbench.arrays import AnyArray
 from tggbench.errors import InputError, require_known
-from tggbench.graph import TemporalGraph
+from tggbench.graph import TemporalGraph, require_graph
 from tggbench.io.formats import Format
 from tggbench.io.stored import pack, unpack
 from tggbench.settings import Settings
@@ -55,8 +55,7 @@ class Generator(ABC):
         self._template: TemporalGraph | None = None
 
     def fit(self, graph: TemporalGraph, *, seed: int = 0, device: str = "auto") -> Self:
-        if not isinstance(graph, TemporalGraph):
-            raise InputError(f"Expected a TemporalGraph, not a {type(graph).__name__}; use load().")
+        require_graph(graph)
         if not graph.num_edges:
             raise InputError(f"{self.name} cannot be fitted on a graph with no edges.")
         require_known("device", device, DEVICES)

@@ -9,10 +9,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from tggbench.errors import InputError, require_known
-from tggbench.graph import TemporalGraph
+from tggbench.graph import TemporalGraph, side_zero_first
 from tggbench.io.columns import COLUMN_NAMES
 from tggbench.io.edgelist import SIDE_PREFIXES, has_side_prefixes
 from tggbench.io.files import atomic_path, refuse_folder, sha256_of
@@ -56,11 +54,8 @@ def _columns(graph: TemporalGraph, times: str) -> list[list[Any]]:
     ids = graph.node_ids
     if has_side_prefixes(graph):
         ids = tuple(node.partition(":")[2] for node in ids)
-    first, second, snapshots = graph.events.T
-    if graph.sides is not None:
-        flipped = graph.sides[first] == 1
-        first, second = np.where(flipped, second, first), np.where(flipped, first, second)
-    moments: list[Any] = snapshots.tolist()
+    first, second = side_zero_first(graph.events[:, :2], graph.sides).T
+    moments: list[Any] = graph.events[:, 2].tolist()
     if times == "original" and graph.bins is not None:
         starts = {t: graph.bins.start(t) for t in set(moments)}
         moments = [starts[t] for t in moments]

@@ -9,7 +9,7 @@ import numpy as np
 
 from tggbench.arrays import Floats
 from tggbench.errors import InputError
-from tggbench.graph import TemporalGraph
+from tggbench.graph import TemporalGraph, require_graph
 from tggbench.metrics import temporal
 from tggbench.metrics.catalogue import (
     DIRECTIONS,
@@ -59,7 +59,7 @@ class Evaluator:
     def __init__(
         self, original: TemporalGraph, metrics: str | Sequence[str] | None = None, **settings: Any
     ) -> None:
-        _require_graph(original)
+        require_graph(original)
         if not original.num_edges:
             raise InputError("The original graph has no edges, so there is nothing to compare.")
         self.original = original
@@ -67,7 +67,7 @@ class Evaluator:
         self.settings = EvaluationSettings.checked(settings, "Evaluation")
 
     def evaluate(self, generated: TemporalGraph) -> Evaluation:
-        _require_graph(generated)
+        require_graph(generated)
         lengths = self.original.num_snapshots, generated.num_snapshots
         try:
             require_affordable(*lengths, self.settings.band)
@@ -167,8 +167,3 @@ def evaluate(
 
 def _value(described: Floats | float | Undefined) -> float | None:
     return described if isinstance(described, float) else None
-
-
-def _require_graph(graph: object) -> None:
-    if not isinstance(graph, TemporalGraph):
-        raise InputError(f"Expected a TemporalGraph, not a {type(graph).__name__}; use load().")

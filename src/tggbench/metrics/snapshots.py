@@ -26,7 +26,6 @@ class SnapshotBatch:
     """The first vertex of each component, then the end."""
     snapshot_starts: Ints
     """The first vertex of each snapshot, then the end."""
-    node: Ints
     snapshot: Ints
     """The snapshot of each vertex, counted from the batch's first."""
 
@@ -53,9 +52,9 @@ def build_batch(graph: TemporalGraph, times: range) -> SnapshotBatch:
     keys, vertex = np.unique(np.concatenate([base + u, base + v]), return_inverse=True)
     indptr, neighbours, _ = adjacency(vertex[: len(u)], vertex[len(u) :], len(keys))
     order, indptr, neighbours, component_starts = _group_by_component(indptr, neighbours)
-    snapshot, node = np.divmod(keys[order], stride)
+    snapshot = keys[order] // stride
     starts = offsets_of(snapshot, len(times))
-    return SnapshotBatch(indptr, neighbours, component_starts, starts, node, snapshot)
+    return SnapshotBatch(indptr, neighbours, component_starts, starts, snapshot)
 
 
 @kernel

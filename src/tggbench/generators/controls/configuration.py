@@ -6,7 +6,7 @@ from pydantic import Field
 from tggbench.arrays import Ints, Mask
 from tggbench.compiled import kernel
 from tggbench.generators.controls.base import Control, timed
-from tggbench.graph import TemporalGraph
+from tggbench.graph import TemporalGraph, side_zero_first
 from tggbench.settings import Settings
 
 _ATTEMPTS_AT_ONCE = 2**20
@@ -27,9 +27,7 @@ class Configuration(Control):
         real, rng = self.template, np.random.default_rng(seed)
         snapshots = []
         for t in range(real.num_snapshots):
-            edges = real.snapshot(t).copy()
-            if real.sides is not None:
-                edges = np.take_along_axis(edges, real.sides[edges], axis=1)
+            edges = side_zero_first(real.snapshot(t), real.sides)
             # Counting attempts rather than successes makes every outcome equally likely.
             attempts = self.settings.attempts_per_edge * len(edges) if len(edges) > 1 else 0
             for done in range(0, attempts, _ATTEMPTS_AT_ONCE):

@@ -4,7 +4,7 @@ import numpy as np
 
 from tggbench.arrays import Ints
 from tggbench.generators.controls.base import node_groups, timed
-from tggbench.graph import TemporalGraph
+from tggbench.graph import TemporalGraph, side_zero_first
 
 
 class PairSpace:
@@ -24,10 +24,10 @@ class PairSpace:
 
     def real_snapshots(self) -> list[Ints]:
         """The sorted pair numbers of each snapshot."""
-        low, high, _ = self._graph.events.T
         sides = self._graph.sides
-        row = high if sides is None else np.where(sides[low] == 0, low, high)
-        numbers = self._starts[self._rank[row]] + self._rank[low + high - row]
+        first, second = side_zero_first(self._graph.events[:, :2], sides).T
+        row, column = (second, first) if sides is None else (first, second)
+        numbers = self._starts[self._rank[row]] + self._rank[column]
         return [np.sort(part) for part in np.split(numbers, self._graph.offsets[1:-1])]
 
     def draw(self, count: int, rng: np.random.Generator, avoiding: Ints | None = None) -> Ints:
