@@ -7,10 +7,12 @@ import typer
 
 import tggbench
 from tggbench.cli import options
+from tggbench.cli.reading import Reading, reads_graph
 
 log = logging.getLogger(__name__)
 
 
+@reads_graph
 def evaluate(
     original: Annotated[str, typer.Argument(metavar="ORIGINAL", help="A file or a dataset name.")],
     generated: Annotated[
@@ -30,12 +32,9 @@ def evaluate(
         str | None,
         typer.Option(metavar="snapshots|original", help="What a generated file's times mean."),
     ] = None,
-    columns: options.Columns = None,
-    bin: options.Bin = None,
-    snapshots: options.Snapshots = None,
-    drop_empty: options.DropEmpty = False,
-    bipartite: options.Bipartite = False,
     as_json: options.Json = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Score generated graphs against the original. The reading options are the original's."""
     from tggbench.generators.registry import control_names
@@ -47,17 +46,13 @@ def evaluate(
     if population is not None:
         settings["population"] = population
     used = EvaluationSettings.checked(settings, "--set").model_dump(mode="json")
-    real = tggbench.load(
-        original,
-        columns=columns,
-        bin=bin,
-        snapshots=snapshots,
-        drop_empty=drop_empty,
-        bipartite=bipartite,
-    )
+    real = tggbench.load(original, **reading)
     evaluator = tggbench.Evaluator(real, metrics, **used)
     candidates = [
-        (name, tggbench.load_generated(name, real, times=generated_times, columns=columns))
+        (
+            name,
+            tggbench.load_generated(name, real, times=generated_times, columns=reading["columns"]),
+        )
         for name in generated or []
     ]
     for name, graph in [(original, real), *candidates]:

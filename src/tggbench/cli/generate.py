@@ -8,11 +8,13 @@ import typer
 
 import tggbench
 from tggbench.cli import options
+from tggbench.cli.reading import Reading, reads_graph
 from tggbench.errors import InputError
 
 log = logging.getLogger(__name__)
 
 
+@reads_graph
 def generate(
     graph: options.Graph,
     output: options.Output,
@@ -21,17 +23,20 @@ def generate(
         str | None, typer.Option(metavar="full|one-step", help="By default the model's first.")
     ] = None,
     seed: options.Seed = 0,
-    device: Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where to fit.")] = "auto",
+    length: Annotated[
+        int | None, typer.Option(help="Snapshots to draw, if not as many as the original has.")
+    ] = None,
+    nodes: Annotated[
+        int | None, typer.Option(help="Nodes to draw, if not as many as the original has.")
+    ] = None,
+    device: options.Device = "auto",
     assignments: options.Assignments = None,
     save: Annotated[Path | None, typer.Option(metavar="CKPT", help="Keep the fit.")] = None,
     load: Annotated[Path | None, typer.Option(metavar="CKPT", help="Use a kept fit.")] = None,
     times: options.Times = "snapshots",
-    columns: options.Columns = None,
-    bin: options.Bin = None,
-    snapshots: options.Snapshots = None,
-    drop_empty: options.DropEmpty = False,
-    bipartite: options.Bipartite = False,
     as_json: options.Json = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Fit a generator on a graph, and write a sample."""
     from tggbench.io.files import refuse_folder
@@ -44,14 +49,8 @@ def generate(
         options.refuse_overwriting_inputs(save, graph)
     generator = _generator(model, assignments, load)
     mode = generator.checked_mode(mode)
-    real = tggbench.load(
-        graph,
-        columns=columns,
-        bin=bin,
-        snapshots=snapshots,
-        drop_empty=drop_empty,
-        bipartite=bipartite,
-    )
+    sizes = generator.checked_sizes(snapshots=length, nodes=nodes)
+    real = tggbench.load(graph, **reading)
     if load is None:
         log.info("Fitting %s on %s.", generator.name, graph)
         generator.fit(real, seed=seed, device=device)
@@ -62,7 +61,7 @@ def generate(
         )
     if save:
         generator.save(save)
-    sample = generator.sample(seed, mode=mode)
+    sample = generator.sample(seed, mode=mode, **sizes)
     tggbench.save(sample, output, times=times)
 
     if as_json:

@@ -2,28 +2,20 @@
 
 import tggbench
 from tggbench.cli import options
+from tggbench.cli.reading import Reading, reads_graph
 
 
+@reads_graph
 def describe(
     graph: options.Graph,
-    columns: options.Columns = None,
-    bin: options.Bin = None,
-    snapshots: options.Snapshots = None,
-    drop_empty: options.DropEmpty = False,
-    bipartite: options.Bipartite = False,
     as_json: options.Json = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Count a graph's nodes, snapshots and edges, as read."""
     from tggbench.tables import print_table
 
-    counts = tggbench.load(
-        graph,
-        columns=columns,
-        bin=bin,
-        snapshots=snapshots,
-        drop_empty=drop_empty,
-        bipartite=bipartite,
-    ).describe()
+    counts = tggbench.load(graph, **reading).describe()
     if as_json:
         options.print_json(counts)
         return
@@ -36,27 +28,18 @@ def describe(
     print_table(graph, ["count", "value"], rows)
 
 
+@reads_graph
 def convert(
     graph: options.Graph,
     output: options.Output,
     times: options.Times = "snapshots",
-    columns: options.Columns = None,
-    bin: options.Bin = None,
-    snapshots: options.Snapshots = None,
-    drop_empty: options.DropEmpty = False,
-    bipartite: options.Bipartite = False,
     as_json: options.Json = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Write a graph as .npz, .csv or .parquet."""
     options.refuse_overwriting_inputs(output, graph)
-    loaded = tggbench.load(
-        graph,
-        columns=columns,
-        bin=bin,
-        snapshots=snapshots,
-        drop_empty=drop_empty,
-        bipartite=bipartite,
-    )
+    loaded = tggbench.load(graph, **reading)
     tggbench.save(loaded, output, times=times)
     if as_json:
         options.print_json({"output": str(output), **loaded.describe()})

@@ -19,18 +19,7 @@ Times = Annotated[
     str,
     typer.Option(metavar="snapshots|original", help="Write snapshot numbers, or each bin's start."),
 ]
-Columns = Annotated[
-    str | None, typer.Option(metavar="SRC,DST,TIME", help="Column names, or positions from 1.")
-]
-Bin = Annotated[
-    str | None,
-    typer.Option(metavar="WIDTH", help="A snapshot's width: a number, or 15min, 1h, 1d, 1w, 1mo."),
-]
-Snapshots = Annotated[int | None, typer.Option(help="Cut the time span into this many snapshots.")]
-DropEmpty = Annotated[bool, typer.Option("--drop-empty", help="Leave out bins with no edge.")]
-Bipartite = Annotated[
-    bool, typer.Option("--bipartite", help="Sources and targets are separate id spaces.")
-]
+Device = Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where to train.")]
 
 
 def parse_assignments(assignments: list[str] | None) -> dict[str, Any]:

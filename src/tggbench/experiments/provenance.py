@@ -32,7 +32,7 @@ def scoring_code() -> str:
 
 def generator_code(kind: type[Generator]) -> str:
     """Covers the package, or lone module, of the class and of each generator that it extends."""
-    sources = _own("generators/base.py", "generators/training.py", "experiments/generation.py")
+    sources = _own("generators/base.py", "training", "experiments/generation.py")
     for ancestor in kind.__mro__:
         if issubclass(ancestor, Generator) and ancestor is not Generator:
             module = Path(inspect.getfile(ancestor))

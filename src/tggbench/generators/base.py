@@ -10,7 +10,8 @@ from typing import Any, ClassVar, Self
 
 from tggbench.arrays import AnyArray
 from tggbench.errors import InputError, require_known
-from tggbench.graph import TemporalGraph, require_graph
+from tggbench.generators.search import SearchSpace
+from tggbench.graph import MAX_SNAPSHOTS, TemporalGraph, require_graph
 from tggbench.io.formats import Format
 from tggbench.io.stored import pack, unpack
 from tggbench.settings import Settings
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 
 CHECKPOINT = Format("tggbench-checkpoint", 1)
 DEVICES = ("auto", "cpu", "cuda")
+_SIZE_LIMITS = {"snapshots": (1, MAX_SNAPSHOTS), "nodes": (2, 100_000_000)}
 
 
 class Generator(ABC):
@@ -39,6 +41,17 @@ class Generator(ABC):
     """A generated node stands for the real node of the same id."""
     uses_gpu: ClassVar[bool] = False
     is_control: ClassVar[bool] = False
+    sample_sizes: ClassVar[tuple[str, ...]] = ()
+    """Which of ``snapshots`` and ``nodes`` a sample may choose. ``_sample`` gets those given."""
+    has_validation_loss: ClassVar[bool] = False
+    """``fit`` logs the curve ``validation/loss``, and keeps the weights of its lowest point."""
+    search_space: ClassVar[SearchSpace] = {}
+    budget_settings: ClassVar[tuple[str, ...]] = ()
+    """Those that set the length of training. Tuning never raises them."""
+    sampling_settings: ClassVar[tuple[str, ...]] = ()
+    """Those that ``fit`` does not read, so that tuning can vary them on one fit."""
+    check_settings: ClassVar[Mapping[str, Any]] = {}
+    """Tiny sizes, with which ``tggbench check`` runs in seconds."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -49,7 +62,7 @@ class Generator(ABC):
         self.settings = self.settings_type.checked(settings, self.name)
         self.device = "auto"
         self.curves: dict[str, list[float]] = {}
-        """What the last fit logged, with one value for each epoch."""
+        """What the last fit logged, with one value for each check of its progress."""
         self.data_fingerprint: str | None = None
         """The fingerprint of the graph that was fitted."""
         self._template: TemporalGraph | None = None
@@ -68,10 +81,18 @@ class Generator(ABC):
         self.data_fingerprint = graph.fingerprint
         return self
 
-    def sample(self, seed: int = 0, *, mode: str | None = None) -> TemporalGraph:
-        """Draw a graph, by default in the first of ``modes``."""
+    def sample(
+        self,
+        seed: int = 0,
+        *,
+        mode: str | None = None,
+        snapshots: int | None = None,
+        nodes: int | None = None,
+    ) -> TemporalGraph:
+        """Draw a graph, by default in the first of ``modes`` and of the original's size."""
         self._require_fitted()
-        return self._sample(checked_seed(seed), self.checked_mode(mode))
+        sizes = self.checked_sizes(snapshots=snapshots, nodes=nodes)
+        return self._sample(checked_seed(seed), self.checked_mode(mode), **sizes)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a checkpoint. It holds real node ids and what was learned of them."""
@@ -94,6 +115,17 @@ class Generator(ABC):
         if mode is not None and mode not in cls.modes:
             raise InputError(f"{cls.name} has no mode {mode!r}. Use: {', '.join(cls.modes)}.")
         return mode or cls.modes[0]
+
+    @classmethod
+    def checked_sizes(cls, **sizes: int | None) -> dict[str, int]:
+        given = {name: size for name, size in sizes.items() if size is not None}
+        for name, size in given.items():
+            if name not in cls.sample_sizes:
+                raise InputError(f"{cls.name} can only give the original's number of {name}.")
+            least, most = _SIZE_LIMITS[name]
+            if not isinstance(size, Integral) or not least <= size <= most:
+                raise InputError(f"A sample has {least} to {most:,} {name}, not {size!r}.")
+        return {name: int(size) for name, size in given.items()}
 
     @property
     def template(self) -> TemporalGraph:

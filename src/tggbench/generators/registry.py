@@ -51,7 +51,7 @@ def registered() -> dict[str, str]:
 
 
 def control_names() -> list[str]:
-    return [name for name in _BUILT_IN if generator_class(name).is_control]
+    return [name for name, address in _BUILT_IN.items() if ".controls." in address]
 
 
 def generator_class(name: str) -> type[Generator]:

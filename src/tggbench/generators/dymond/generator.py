@@ -31,7 +31,7 @@ class Dymond(Generator):
         self._module_type = DymondModule
 
     def _fit(self, graph: TemporalGraph, seed: int) -> None:
-        from tggbench.generators.training import train
+        from tggbench.training.trainer import run_trainer
 
         size = len(graph.linked_nodes)
         if not 3 <= size <= MAX_NODES:
@@ -42,7 +42,7 @@ class Dymond(Generator):
         self._linked_nodes = graph.linked_nodes
         self.module = self._module_type(size, graph.num_snapshots)
         batches = self.module.batches(graph.linked_events())
-        self.curves = train(self.module, batches, epochs=1, device="cpu")
+        self.curves = run_trainer(self.module, batches, device="cpu")
 
     def _sample(self, seed: int, mode: str) -> TemporalGraph:
         snapshots = self.template.num_snapshots

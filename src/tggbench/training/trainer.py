@@ -1,4 +1,4 @@
-"""Running a Lightning module quietly, and keeping what it logs."""
+"""Running a Lightning ``Trainer`` quietly, and keeping what its module logs."""
 
 import logging
 import warnings
@@ -10,9 +10,11 @@ from pytorch_lightning import LightningModule, Trainer
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.plugins.environments import LightningEnvironment  # type: ignore[attr-defined]
 
+_ADVICE = (".*no optimizer", ".*many workers", "GPU available", ".*LeafSpec", ".*srun")
+
 
 class CurveLogger(Logger):
-    """Holds each logged value in memory, so that a generator needs no tracking server."""
+    """Holds each logged value in memory, so that a network needs no tracking server."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,28 +34,35 @@ class CurveLogger(Logger):
                 self.curves.setdefault(name, []).append(float(value))
 
     def log_hyperparams(self, params: Any, *args: Any, **kwargs: Any) -> None:
-        """The generator's settings are the record of these."""
+        """The settings are the record of these."""
 
 
-def train(
-    module: LightningModule, batches: Iterable[Any], *, epochs: int, device: str
+def run_trainer(
+    module: LightningModule,
+    batches: Iterable[Any],
+    validation: Iterable[Any] | None = None,
+    *,
+    device: str,
+    **options: Any,
 ) -> dict[str, list[float]]:
-    """Fit on one device without writing any file, and return the curves."""
+    """One pass over ``batches`` on one device, writing no file. Returns the curves."""
     logger = CurveLogger()
     with _without_banners():
         trainer = Trainer(
             accelerator=device,
             devices=1,
-            max_epochs=epochs,
+            max_epochs=1,
             logger=logger,
             log_every_n_steps=1,
+            num_sanity_val_steps=0,
             enable_checkpointing=False,
             enable_model_summary=False,
             enable_progress_bar=False,
             # Under Slurm, Lightning would otherwise take the job for a distributed run.
             plugins=[LightningEnvironment()],
+            **options,
         )
-        trainer.fit(module, batches)
+        trainer.fit(module, batches, validation)
     return logger.curves
 
 
@@ -62,7 +71,7 @@ def _without_banners() -> Iterator[None]:
     loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
     levels = [logger.level for logger in loggers]
     with warnings.catch_warnings():
-        for advice in (".*no optimizer", ".*many workers", "GPU available", ".*LeafSpec", ".*srun"):
+        for advice in _ADVICE:
             warnings.filterwarnings("ignore", advice)
         for logger in loggers:
             logger.setLevel(logging.WARNING)

@@ -1,0 +1,50 @@
+"""The reading options, declared once for every command that takes a graph."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, TypeAlias
+
+import typer
+
+Reading: TypeAlias = dict[str, Any]
+"""The keyword arguments of ``tggbench.load``."""
+
+
+def _options(
+    columns: Annotated[
+        str | None, typer.Option(metavar="SRC,DST,TIME", help="Column names, or positions from 1.")
+    ] = None,
+    bin: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WIDTH", help="A snapshot's width: a number, or 15min, 1h, 1d, 1w, 1mo."
+        ),
+    ] = None,
+    snapshots: Annotated[
+        int | None, typer.Option(help="Cut the time span into this many snapshots.")
+    ] = None,
+    drop_empty: Annotated[
+        bool, typer.Option("--drop-empty", help="Leave out bins with no edge.")
+    ] = False,
+    bipartite: Annotated[
+        bool, typer.Option("--bipartite", help="Sources and targets are separate id spaces.")
+    ] = False,
+) -> None:
+    """Only the signature is used."""
+
+
+def reads_graph(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the reading options in place of the command's parameter ``reading``."""
+    options = inspect.signature(_options).parameters
+
+    @functools.wraps(command)
+    def with_reading(**given: Any) -> None:
+        reading = {name: given.pop(name) for name in options}
+        command(reading=reading, **given)
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    shown = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *options.values())]
+    vars(with_reading)["__signature__"] = inspect.Signature(shown)
+    with_reading.__annotations__ = {p.name: p.annotation for p in shown}
+    return with_reading

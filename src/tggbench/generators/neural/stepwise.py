@@ -1,0 +1,125 @@
+"""The base of the models of one snapshot given the one before."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tggbench.arrays import Floats, Ints
+from tggbench.errors import InputError
+from tggbench.generators.neural.base import NeuralGenerator, linked_part
+from tggbench.generators.neural.settings import StepwiseSettings
+from tggbench.graph import TemporalGraph
+
+_MAX_GROWTH = 10
+_NEVER_TOO_MANY_EDGES = 1000
+
+
+class Snapshot(NamedTuple):
+    edges: Ints
+    """Rows ``(u, v)`` with ``u < v``."""
+    features: Floats | None = None
+    """N x D."""
+
+
+class Transition(NamedTuple):
+    source: Snapshot
+    target: Snapshot
+
+
+class StepwiseGenerator(NeuralGenerator):
+    """Both modes start from the real first snapshot, and ``one-step`` reads all the others.
+
+    So the template, and with it a checkpoint, holds the whole original.
+    """
+
+    modes = ("full", "one-step")
+    sample_sizes = ("snapshots",)
+    has_validation_loss = True
+    settings: StepwiseSettings
+
+    @abstractmethod
+    def _train_on(
+        self,
+        training: Sequence[Transition],
+        validation: Sequence[Transition],
+        rng: np.random.Generator,
+        device: str,
+    ) -> None:
+        """``validation`` is empty when the series is too short to spare a transition."""
+
+    @abstractmethod
+    def _advance(self, sources: Sequence[Snapshot], rng: np.random.Generator) -> list[Snapshot]:
+        """Draw the successor of each snapshot, independently."""
+
+    def _variant(self) -> Mapping[str, Any]:
+        """The choices that the fit made for itself, to record with each sample."""
+        return {}
+
+    @property
+    def _num_nodes(self) -> int:
+        return len(self._linked_nodes)
+
+    def _kept_of(self, graph: TemporalGraph) -> TemporalGraph:
+        features = graph.features if self.makes_features else None
+        return graph.with_events(graph.events, features=features, sides=graph.sides)
+
+    def _train(self, graph: TemporalGraph, rng: np.random.Generator, device: str) -> None:
+        if graph.num_snapshots < 2:
+            raise InputError(
+                f"{self.name} learns from consecutive snapshots, and this graph has only one. "
+                "Choose a narrower bin."
+            )
+        transitions = [Transition(*pair) for pair in pairwise(self._real_snapshots())]
+        held = held_out(len(transitions), self.settings.holdout, rng)
+        training = [pair for t, pair in enumerate(transitions) if t not in held]
+        self._train_on(training, [transitions[t] for t in sorted(held)], rng, device)
+
+    def _draw(self, rng: np.random.Generator, mode: str, **sizes: int) -> TemporalGraph:
+        real = self._real_snapshots()
+        length = sizes.get("snapshots", len(real))
+        series = real[:1]
+        if mode == "full":
+            while len(series) < length:
+                series += self._checked(self._advance(series[-1:], rng))
+        elif length > len(real) + 1:
+            raise InputError(
+                f"One-step mode needs a real snapshot before each that it draws, so it gives at "
+                f"most {len(real) + 1}. Use the mode full for {length}."
+            )
+        elif length > 1:
+            series += self._checked(self._advance(real[: length - 1], rng))
+
+        times = np.repeat(np.arange(length), [len(snapshot.edges) for snapshot in series])
+        events = np.column_stack([np.concatenate([s.edges for s in series]), times])
+        drawn = [s.features for s in series if s.features is not None]
+        info = {"real_snapshots": 1, **self._variant()}
+        return self._on_real_nodes(events, length, np.stack(drawn) if drawn else None, info)
+
+    def _real_snapshots(self) -> list[Snapshot]:
+        graph = linked_part(self.template)
+        return [
+            Snapshot(graph.snapshot(t), None if graph.features is None else graph.features[t])
+            for t in range(graph.num_snapshots)
+        ]
+
+    @property
+    def _edge_limit(self) -> int:
+        """Beyond this a series has run away. ``_advance`` may give up on a snapshot there."""
+        return max(_MAX_GROWTH * int(self.template.edges_per_snapshot.max()), _NEVER_TOO_MANY_EDGES)
+
+    def _checked(self, drawn: list[Snapshot]) -> list[Snapshot]:
+        # Trimming would hide the fault, and leak the statistic that is being scored.
+        if max(len(snapshot.edges) for snapshot in drawn) > self._edge_limit:
+            raise InputError(
+                f"{self.name} drew a snapshot with over {self._edge_limit:,} edges, over "
+                f"{_MAX_GROWTH} times the largest real one. Train it for more steps."
+            )
+        return drawn
+
+
+def held_out(count: int, share: float, rng: np.random.Generator) -> set[int]:
+    """A random ``share`` of ``count`` positions, rounded, and never all of them."""
+    return set(rng.choice(count, min(round(share * count), count - 1), replace=False).tolist())

@@ -1,0 +1,1 @@
+"""What every trained network shares. Only ``listening`` and ``memory`` import without torch."""

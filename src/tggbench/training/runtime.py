@@ -1,0 +1,66 @@
+"""Devices, seeds and weights: the state that torch keeps outside a module's mathematics."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+
+from tggbench.arrays import AnyArray
+from tggbench.compiled import thread_count
+from tggbench.errors import InputError
+
+
+def resolve_device(device: str) -> str:
+    """Turn ``auto`` into ``cpu`` or ``cuda``."""
+    if device == "cuda" and not torch.cuda.is_available():
+        raise InputError("PyTorch sees no CUDA GPU here. Use the device cpu or auto.")
+    if device == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    return device
+
+
+@contextmanager
+def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
+    """Make torch repeatable inside the block, and leave the caller's state as it was."""
+    threads = torch.get_num_threads()
+    strict = torch.are_deterministic_algorithms_enabled()
+    warns = torch.is_deterministic_algorithms_warn_only_enabled()
+    # torch takes 64 bits, and a user's seed may be longer.
+    short_seed = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
+    with torch.random.fork_rng(devices=[0] if device == "cuda" else []):
+        torch.default_generator.manual_seed(short_seed)
+        if device == "cuda":
+            torch.cuda.manual_seed(short_seed)
+        torch.set_num_threads(thread_count())
+        # With several threads, the gradient of an indexed read is otherwise summed in any order.
+        # The public switch also imports the compiler's settings, which takes a second.
+        torch._C._set_deterministic_algorithms(True, warn_only=True)
+        fills = torch._C._get_deterministic_fill_uninitialized_memory()
+        torch._C._set_deterministic_fill_uninitialized_memory(False)
+        try:
+            yield
+        finally:
+            torch._C._set_deterministic_fill_uninitialized_memory(fills)
+            torch._C._set_deterministic_algorithms(strict, warn_only=warns)
+            torch.set_num_threads(threads)
+
+
+def count_weights(build: Callable[[], torch.nn.Module]) -> int:
+    """How many weights a network would have, without allocating them."""
+    with torch.device("meta"):
+        return sum(weight.numel() for weight in build().parameters())
+
+
+def weights_of(module: torch.nn.Module) -> dict[str, AnyArray]:
+    """Parameters and buffers as plain arrays, which a checkpoint holds without pickling."""
+    return {name: tensor.cpu().numpy() for name, tensor in module.state_dict().items()}
+
+
+def set_weights(module: torch.nn.Module, arrays: Mapping[str, AnyArray]) -> None:
+    """Take the module's weights from ``arrays``, which may hold other things too."""
+    tensors = {name: torch.tensor(arrays[name]) for name in module.state_dict()}
+    try:
+        module.load_state_dict(tensors)
+    except RuntimeError as error:
+        raise ValueError("its weights do not fit its settings") from error
