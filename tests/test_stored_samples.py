@@ -1,5 +1,6 @@
 """Files written by each released format version still open whole. Never rewrite a sample."""
 
+import json
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -28,6 +29,20 @@ def test_the_archive_also_holds_features_labels_and_counts():
     assert np.array_equal(graph.features, np.arange(20).reshape(4, 5, 1))
     assert (graph.labels, graph.info) == (("x", "y", "x", None, None), {"note": 1})
     assert vars(graph.counts) == {"rows": 4, "self_loops": 0, "merged": 1}
+
+
+def test_weights(tmp_path):
+    graph = tggbench.load(SAMPLES / "graph-2.npz")
+    assert graph.flows.events.tolist() == [[0, 1, 0], [1, 0, 0], [2, 2, 1]]
+    assert graph.flows.weights.tolist() == [0.5, 3, -4]
+    assert (graph.events.tolist(), graph.node_ids) == ([[0, 1, 0]], ("a", "é", "loop"))
+    assert vars(graph.counts) == {"rows": 4, "self_loops": 1, "merged": 2}
+    for version in (1, 2):
+        stored = tggbench.load(SAMPLES / f"graph-{version}.npz")
+        tggbench.save(stored, tmp_path / "again.npz")
+        assert tggbench.load(tmp_path / "again.npz") == stored
+        with np.load(tmp_path / "again.npz") as archive:
+            assert json.loads(archive["header"].tobytes())["version"] == version
 
 
 def test_checkpoints():

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tggbench.arrays import AnyArray, Floats, Ints, offsets_of
+from tggbench.arrays import AnyArray, Floats, Ints, Mask, offsets_of
 from tggbench.bins import Bins
 from tggbench.errors import InputError
 
@@ -26,6 +26,15 @@ class ReadCounts:
     merged: int
 
 
+@dataclass(frozen=True, eq=False)
+class Flows:
+    """The weighted rows of a graph, with their direction and self loops. Repeats are summed."""
+
+    events: Ints
+    """F x 3 distinct rows ``(source, target, t)``, sorted by ``t``, ``source``, ``target``."""
+    weights: Floats
+
+
 class TemporalGraph:
     """T undirected, simple snapshots over one set of N nodes. Immutable and sparse.
 
@@ -36,7 +45,13 @@ class TemporalGraph:
     >>> graph.edges_per_snapshot.tolist(), graph.counts
     ([1, 0, 1], ReadCounts(rows=4, self_loops=1, merged=1))
 
-    Two graphs are equal when their ids, in order, snapshots, features, labels and sides are.
+    ``weights``, one for each row, leave the snapshots as they are and are kept in ``flows``.
+
+    >>> flows = TemporalGraph([(1, 0, 0), (0, 1, 0), (1, 0, 0)], weights=[1, 2, 4]).flows
+    >>> flows.events.tolist(), flows.weights.tolist()
+    ([[0, 1, 0], [1, 0, 0]], [2.0, 5.0])
+
+    Two graphs are equal when their ids, in order, snapshots, flows, features, labels and sides are.
     """
 
     events: Ints
@@ -44,6 +59,7 @@ class TemporalGraph:
     node_ids: tuple[str, ...]
     """Distinct, opaque text. By default "0", "1", ..."""
     num_snapshots: int
+    flows: Flows | None
     features: Floats | None
     """T x N x D."""
     labels: tuple[str | None, ...] | None
@@ -60,6 +76,7 @@ class TemporalGraph:
         *,
         node_ids: Sequence[str] | None = None,
         num_snapshots: int | None = None,
+        weights: ArrayLike | None = None,
         features: ArrayLike | None = None,
         labels: Sequence[str | None] | None = None,
         sides: ArrayLike | None = None,
@@ -91,6 +108,7 @@ class TemporalGraph:
             events=_read_only(edges),
             node_ids=ids,
             num_snapshots=snapshots,
+            flows=None if weights is None else _flows(rows, weights),
             features=None if features is None else _features(features, snapshots, len(ids)),
             labels=labels,
             sides=None if sides is None else _sides(sides, edges, ids),
@@ -139,6 +157,9 @@ class TemporalGraph:
         digest.update(self.events.astype("<i8").tobytes())
         if self.features is not None:
             digest.update(self.features.astype("<f8").tobytes())
+        if self.flows is not None:
+            digest.update(self.flows.events.astype("<i8").tobytes())
+            digest.update(self.flows.weights.astype("<f8").tobytes())
         return digest.hexdigest()
 
     def snapshot(self, t: int) -> Ints:
@@ -154,10 +175,18 @@ class TemporalGraph:
     def with_events(self, events: ArrayLike, **fields: Any) -> "TemporalGraph":
         """Other edges over the same nodes and snapshots.
 
-        Features, labels and sides are left behind unless ``fields`` gives them.
+        Weights, features, labels and sides are left behind unless ``fields`` gives them.
         """
         kept = {"node_ids": self.node_ids, "num_snapshots": self.num_snapshots, "bins": self.bins}
         return TemporalGraph(events, **{**kept, **fields})
+
+    def with_fields(self, **fields: Any) -> "TemporalGraph":
+        """The same edges, weights and everything else, but for ``fields``."""
+        names = ("features", "labels", "sides", "counts", "info")
+        kept = {name: getattr(self, name) for name in names} | fields
+        if self.flows is None:
+            return self.with_events(self.events, **kept)
+        return self.with_events(self.flows.events, weights=self.flows.weights, **kept)
 
     def describe(self) -> dict[str, Any]:
         """The counts that ``tggbench describe`` prints."""
@@ -225,10 +254,27 @@ def _simplify(rows: Ints) -> tuple[Ints, ReadCounts]:
     links = rows[rows[:, 0] != rows[:, 1]]
     links[:, :2].sort(axis=1)
     links = links[np.lexsort((links[:, 1], links[:, 0], links[:, 2]))]
-    is_first = np.ones(len(links), dtype=bool)
-    is_first[1:] = (links[1:] != links[:-1]).any(axis=1)
-    edges = links[is_first]
+    edges = links[_starts_a_run(links)]
     return edges, ReadCounts(len(rows), len(rows) - len(links), len(links) - len(edges))
+
+
+def _starts_a_run(rows: Ints) -> Mask:
+    is_first = np.ones(len(rows), dtype=bool)
+    is_first[1:] = (rows[1:] != rows[:-1]).any(axis=1)
+    return is_first
+
+
+def _flows(rows: Ints, weights: ArrayLike) -> Flows:
+    given = np.asarray(weights)
+    if given.shape != (len(rows),) or given.dtype.kind not in "iuf":
+        raise InputError(f"Weights must be one number for each of the {len(rows)} rows.")
+    # Sorting by weight too keeps the rounding of a sum from depending on the order of the rows.
+    order = np.lexsort((given, rows[:, 1], rows[:, 0], rows[:, 2]))
+    is_first = _starts_a_run(rows[order])
+    sums = np.bincount(np.cumsum(is_first) - 1, given[order].astype(np.float64))
+    if not np.isfinite(sums).all():
+        raise InputError("Weights must be finite; these hold NaN or infinity.")
+    return Flows(_read_only(rows[order[is_first]]), _read_only(sums.astype(np.float64)))
 
 
 def _features(features: ArrayLike, snapshots: int, nodes: int) -> Floats:

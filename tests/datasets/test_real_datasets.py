@@ -10,6 +10,7 @@ import pytest
 import tggbench
 from tggbench.datasets.catalogue import DATASETS
 from tggbench.datasets.fetching import fetch
+from tggbench.io.binning import Binning
 
 from strategies import named_events
 
@@ -81,6 +82,25 @@ def test_tennis_features_are_two_one_hot_codes(dataset):
     for (degree, transitivity), code in zip(raw, graph.features[7], strict=True):
         level = sum(degree + 1 > np.e**power for power in range(4))
         assert np.flatnonzero(code).tolist() == [level, 5 + int(10 * transitivity)]
+
+
+@pytest.mark.parametrize("name", ["england_covid", "twitter_tennis"])
+def test_weights_come_on_request_and_change_nothing_else(dataset, name):
+    plain, weighted = dataset(name), DATASETS[name].load(Binning(), weights=True)
+    assert (plain.flows, plain.counts) == (None, weighted.counts)
+    assert weighted.with_events(weighted.events, features=weighted.features) == plain
+    raw = json.loads(fetch(DATASETS[name].files[0]).read_text())
+    day = raw.get("7") or {key: days["7"] for key, days in raw["edge_mapping"].items()}
+    edges, weights = day.get("edges") or day["edge_index"], day.get("weights") or day["edge_weight"]
+    events, ids = weighted.flows.events.tolist(), list(map(int, weighted.node_ids))
+    rows = zip(events, weighted.flows.weights, strict=True)
+    found = {(ids[u], ids[v]): weight for (u, v, t), weight in rows if t == 7}
+    assert found == dict(zip(map(tuple, edges), weights, strict=True))
+
+
+def test_a_dataset_without_weights_names_those_with_them():
+    with pytest.raises(tggbench.InputError, match=r"no weights.*england_covid"):
+        DATASETS["reddit"].load(Binning(), weights=True)
 
 
 def test_labels_and_sides(dataset):

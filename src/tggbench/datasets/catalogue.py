@@ -23,20 +23,32 @@ class Dataset:
     binning: Binning = field(default_factory=Binning)
     in_study: bool = False
     synthetic: bool = False
+    weighted_recipe: recipes.Recipe | None = None
+    """Gives the same graph with its weights."""
 
     @property
     def is_local(self) -> bool:
         return all(local_copies(file) for file in self.files)
 
-    def load(self, binning: Binning) -> TemporalGraph:
-        return self.build([fetch(file) for file in self.files], binning)
+    def load(self, binning: Binning, *, weights: bool = False) -> TemporalGraph:
+        self._recipe(weights)  # refuse before downloading
+        return self.build([fetch(file) for file in self.files], binning, weights=weights)
 
-    def build(self, files: Sequence[Path], binning: Binning) -> TemporalGraph:
+    def build(
+        self, files: Sequence[Path], binning: Binning, *, weights: bool = False
+    ) -> TemporalGraph:
         """Follow the recipe. A width of the user's replaces the dataset's whole binning."""
         if not binning.sets_width:
             drop_empty = binning.drop_empty or self.binning.drop_empty
             binning = replace(self.binning, drop_empty=drop_empty)
-        return self.recipe(files, binning)
+        return self._recipe(weights)(files, binning)
+
+    def _recipe(self, weights: bool) -> recipes.Recipe:
+        recipe = self.weighted_recipe if weights else self.recipe
+        if recipe is None:
+            names = ", ".join(name for name, other in DATASETS.items() if other.weighted_recipe)
+            raise InputError(f"This dataset has no weights to load. These have: {names}.")
+        return recipe
 
 
 def _synthetic(summary: str, family: Callable[[], TemporalGraph]) -> Dataset:
@@ -104,6 +116,7 @@ DATASETS: dict[str, Dataset] = {
         ),
         recipes.twitter_tennis,
         in_study=True,
+        weighted_recipe=partial(recipes.twitter_tennis, weights=True),
     ),
     "england_covid": Dataset(
         "Daily movement between regions, with 8 days of cases as features",
@@ -119,6 +132,7 @@ DATASETS: dict[str, Dataset] = {
         ),
         recipes.england_covid,
         in_study=True,
+        weighted_recipe=partial(recipes.england_covid, weights=True),
     ),
     "wiki_small": Dataset(
         "Editors and Wikipedia pages over 50 hours",

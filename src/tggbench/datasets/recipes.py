@@ -14,7 +14,7 @@ import numpy as np
 from tggbench.arrays import Floats
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
-from tggbench.io.binning import Binning
+from tggbench.io.binning import Binning, bin_times
 from tggbench.io.columns import Columns
 from tggbench.io.delimited import parse_delimited, read_delimited
 from tggbench.io.edgelist import EdgeList
@@ -41,7 +41,9 @@ def insecta(files: Sequence[Path], binning: Binning) -> TemporalGraph:
     return _numbered("insecta", days).to_graph(binning, isolated=roles, label_of=roles.get)
 
 
-def twitter_tennis(files: Sequence[Path], binning: Binning) -> TemporalGraph:
+def twitter_tennis(
+    files: Sequence[Path], binning: Binning, *, weights: bool = False
+) -> TemporalGraph:
     """Ids are the file's indices, not the account names.
 
     The 16 features are one-hot codes of the log degree (5) and of the transitivity (11).
@@ -52,18 +54,24 @@ def twitter_tennis(files: Sequence[Path], binning: Binning) -> TemporalGraph:
     degree_code = np.minimum(np.ceil(np.log(1 + degree)), 4).astype(int)
     transitivity_code = np.floor(10 * transitivity).astype(int)
     features = np.concatenate([np.eye(5)[degree_code], np.eye(11)[transitivity_code]], axis=-1)
-    return _with_features("twitter_tennis", [s["edges"] for s in snapshots], features, binning)
+    rows = _numbered("twitter_tennis", [s["edges"] for s in snapshots])
+    mentions = [count for s in snapshots for count in s["weights"]]
+    return _with_features(rows, features, binning, mentions if weights else None)
 
 
-def england_covid(files: Sequence[Path], binning: Binning) -> TemporalGraph:
+def england_covid(
+    files: Sequence[Path], binning: Binning, *, weights: bool = False
+) -> TemporalGraph:
     """Snapshot t has the flows of day t and, as features, the cases of days t to t + 7."""
     content = json.loads(files[0].read_bytes())
     cases = np.array(content["y"], dtype=np.float64)
     standardised = (cases - cases.mean(axis=0)) / (cases.std(axis=0) + 1e-10)
     days = range(content["time_periods"] - _COVID_LAGS)
     features = np.stack([standardised[t : t + _COVID_LAGS].T for t in days])
-    flows = [content["edge_mapping"]["edge_index"][str(t)] for t in days]
-    return _with_features("england_covid", flows, features, binning)
+    edges = content["edge_mapping"]
+    rows = _numbered("england_covid", [edges["edge_index"][str(t)] for t in days])
+    people = [count for t in days for count in edges["edge_weight"][str(t)]]
+    return _with_features(rows, features, binning, people if weights else None)
 
 
 def tigger_table(files: Sequence[Path], binning: Binning, *, bipartite: bool) -> TemporalGraph:
@@ -116,10 +124,14 @@ def _numbered(name: str, snapshots: Iterable[Iterable[Sequence[object]]]) -> Edg
 
 
 def _with_features(
-    name: str, snapshots: Iterable[Iterable[Sequence[int]]], features: Floats, binning: Binning
+    rows: EdgeList, features: Floats, binning: Binning, weights: Sequence[float] | None
 ) -> TemporalGraph:
-    graph = _numbered(name, snapshots).to_graph(binning, isolated=map(str, range(len(features[0]))))
+    graph = rows.to_graph(binning, isolated=map(str, range(len(features[0]))))
+    if weights is not None:
+        is_edge = np.array(rows.sources) != np.array(rows.targets)
+        snapshots, _ = bin_times(rows.times, binning, is_edge)
+        graph = graph.with_events(rows.events(graph.node_ids, snapshots), weights=weights)
     if graph.bins is None or graph.bins.width != 1 or graph.num_snapshots != len(features):
-        log.warning("The features of %s belong to its own snapshots and are left out.", name)
+        log.warning("The features of %s belong to its own snapshots and are left out.", rows.name)
         return graph
-    return graph.with_events(graph.events, features=features, counts=graph.counts)
+    return graph.with_fields(features=features)

@@ -9,7 +9,9 @@ from tggbench.bins import Bins
 from tggbench.graph import ReadCounts, TemporalGraph
 from tggbench.io.formats import Format
 
-GRAPH = Format("tggbench-graph", 1)
+GRAPH = Format("tggbench-graph", 2)
+# Version 2 adds weights. A graph without them is written as before, so earlier releases open it.
+_UNWEIGHTED = Format(GRAPH.name, 1)
 
 
 def pack(graph: TemporalGraph) -> tuple[dict[str, Any], dict[str, AnyArray]]:
@@ -22,7 +24,10 @@ def pack(graph: TemporalGraph) -> tuple[dict[str, Any], dict[str, AnyArray]]:
         "counts": vars(graph.counts),
         "info": graph.info,
     }
+    arrays: dict[str, AnyArray | None]
     arrays = {"events": graph.events, "features": graph.features, "sides": graph.sides}
+    if graph.flows is not None:
+        arrays |= {"events": graph.flows.events, "weights": graph.flows.weights}
     return header, {name: array for name, array in arrays.items() if array is not None}
 
 
@@ -31,6 +36,7 @@ def unpack(header: Mapping[str, Any], arrays: Mapping[str, AnyArray]) -> Tempora
         arrays["events"],
         node_ids=header["node_ids"],
         num_snapshots=header["snapshots"],
+        weights=arrays.get("weights"),
         features=arrays.get("features"),
         labels=header["labels"],
         sides=arrays.get("sides"),
@@ -41,7 +47,7 @@ def unpack(header: Mapping[str, Any], arrays: Mapping[str, AnyArray]) -> Tempora
 
 
 def write_stored(graph: TemporalGraph, path: Path) -> None:
-    GRAPH.write_archive(path, *pack(graph))
+    (_UNWEIGHTED if graph.flows is None else GRAPH).write_archive(path, *pack(graph))
 
 
 def read_stored(path: Path) -> TemporalGraph:
