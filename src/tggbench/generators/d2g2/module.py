@@ -1,0 +1,137 @@
+"""Training D2G2. With one reparameterised draw, and per visible snapshot,
+
+    loss = sum_t [ -log p(A_t) - log p(X_t) + KL(e_t) + KL(n_t) + KL(j_t) ] + w_f KL(f)
+
+where w_f is 1 (the true bound, and the authors' code) or T (the paper).
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from tggbench.generators.d2g2.batches import Batch
+from tggbench.generators.d2g2.latents import standard_normal
+from tggbench.generators.d2g2.network import Latents, Network
+from tggbench.generators.d2g2.settings import D2g2Settings
+from tggbench.training.learner import Learner, train
+from tggbench.training.runtime import seeded
+
+_CHECKS = 40
+_LEAST_STEPS_BETWEEN_CHECKS = 10
+_MAX_GRADIENT_NORM = 100.0
+_VALIDATION_DRAWS = 8
+# Below this size the sampler can afford to visit every pair, so a high rate does no harm.
+_LARGE_GRAPH_NODES = 5000
+_EXCESS_RATE_PENALTY = 0.01
+
+
+class D2g2Module(Learner):
+    def __init__(self, network: Network, settings: D2g2Settings) -> None:
+        super().__init__()
+        self.network, self.settings = network, settings
+        self.warmup_steps = int(settings.warmup * settings.steps)
+        self._step = 0
+        is_large = len(network.edge_encoder.embedding) >= _LARGE_GRAPH_NODES
+        self._penalty = _EXCESS_RATE_PENALTY if is_large else 0.0
+
+    def learn(
+        self, batches: Iterator[Batch], validation: Sequence[Batch], device: str
+    ) -> dict[str, list[float]]:
+        """Validates only after the warm-up, during which the priors need not fit the latents."""
+        steps, warmup = self.settings.steps, self.warmup_steps
+        run = partial(
+            train,
+            self,
+            batches,
+            check_every=max(steps // _CHECKS, _LEAST_STEPS_BETWEEN_CHECKS),
+            device=device,
+            clip=_MAX_GRADIENT_NORM,
+        )
+        early = run(steps=warmup, label="d2g2 (warm-up)")
+        curves = run(
+            steps=steps - warmup,
+            label="d2g2",
+            validation=validation,
+            patience=self.settings.patience,
+        )
+        if curves:
+            curves["step"] = [warmup + step for step in curves["step"]]
+        return curves | {f"warmup/{k.removeprefix('train/')}": curve for k, curve in early.items()}
+
+    def losses(self, batch: Batch) -> Mapping[str, Tensor]:
+        visible = batch.observed.visible
+        posterior = self.network.infer(self.network.encode(batch.observed), visible)
+        priors = self.network.step_priors(posterior.drawn)
+        static_kl = posterior.static.kl(standard_normal(posterior.static.mean))
+        if self.settings.static_from == "prior":
+            static_kl = static_kl * visible.sum(dim=1)
+        kl = {f"kl_{name}": q.kl(priors[name]) * visible for name, q in posterior.steps.items()}
+        kl = {
+            name: part.sum() / visible.sum()
+            for name, part in (kl | {"kl_static": static_kl}).items()
+        }
+
+        nll, excess_rate = self._decode(posterior.drawn, batch)
+        nll = {name: part.mean() for name, part in nll.items()}  # unbiased for all the snapshots
+        loss = sum(nll.values()) + self.kl_weight * sum(kl.values())
+        return {"loss": loss + self._penalty * excess_rate.mean(), **nll, **kl}
+
+    def validation_losses(self, batch: Batch) -> Mapping[str, Tensor]:
+        """-log p(hidden snapshot), with its latents drawn from the priors given the past."""
+        visible = batch.observed.visible.expand(_VALIDATION_DRAWS, -1)
+        codes = self.network.encode(batch.observed)
+        codes = {name: code.expand(_VALIDATION_DRAWS, -1, -1) for name, code in codes.items()}
+        with seeded(0, self.device.type):  # the same noise at each check
+            past = self.network.infer(codes, visible).drawn
+            steps = {name: p.sample() for name, p in self.network.step_priors(past).items()}
+        draws = [
+            self._decode(Latents(past.static[[n]], {k: z[[n]] for k, z in steps.items()}), batch)[0]
+            for n in range(_VALIDATION_DRAWS)
+        ]
+        parts = {name: torch.stack([nll[name] for nll in draws]) for name in draws[0]}
+        parts["loss"] = torch.stack(list(parts.values())).sum(dim=0)
+        return {name: _mixed(nll).mean() for name, nll in parts.items()}
+
+    def batch_weight(self, batch: Batch) -> float:
+        return len(batch.slots)
+
+    @property
+    def kl_weight(self) -> float:
+        return self.settings.kl_weight * min(1, (self._step + 1) / max(self.warmup_steps, 1))
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        return self._adam
+
+    def on_train_batch_end(self, *_: Any, **__: Any) -> None:
+        self._step += 1
+        share = (1 + math.cos(math.pi * self._step / self.settings.steps)) / 2
+        for group in self._adam.param_groups:
+            group["lr"] = share * group["first_lr"]
+
+    @cached_property
+    def _adam(self) -> torch.optim.Optimizer:
+        """Made once, so that its moments outlast the warm-up."""
+        groups = []
+        rates = {False: self.settings.learning_rate, True: self.settings.table_learning_rate}
+        for is_table, rate in rates.items():
+            weights = [w for n, w in self.named_parameters() if n.endswith(".table") == is_table]
+            groups.append({"params": weights, "lr": rate, "first_lr": rate})
+        return torch.optim.Adam(groups, fused=True)
+
+    def _decode(self, latents: Latents, batch: Batch) -> tuple[dict[str, Tensor], Tensor]:
+        """Each decoded snapshot's negative log-likelihoods, and its excess rate."""
+        edges = self.network.edge_decoder(latents.inputs("edge")[batch.slots], batch.edges)
+        nll = {"edges": edges.nll}
+        if self.network.feature_decoder is not None:
+            inputs = latents.inputs("node")[batch.slots]
+            nll["features"] = self.network.feature_decoder(inputs, batch.features)
+        return nll, edges.excess_rate
+
+
+def _mixed(nll: Tensor) -> Tensor:
+    """-log of the mean likelihood over the draws, which are the first axis."""
+    return math.log(len(nll)) - (-nll).logsumexp(dim=0)
