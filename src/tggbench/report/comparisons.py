@@ -1,0 +1,234 @@
+"""Sorting results into what may be ranked together, and pooling each generator's seeds."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import isclose
+from statistics import mean, stdev
+from typing import Any
+
+from tggbench.datasets.catalogue import DATASETS
+from tggbench.metrics.catalogue import EvaluationSettings
+from tggbench.report.records import Result
+from tggbench.tables import printable
+
+# These choose which scores are computed, and change none of them.
+_SELECTORS = ("metrics", "audit")
+_RECIPE = ("generator", "settings", "tuned", "fit_seed", "versions")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One score over the seeds."""
+
+    values: tuple[float, ...]
+
+    @property
+    def mean(self) -> float:
+        return mean(self.values)
+
+    @property
+    def spread(self) -> float | None:
+        return stdev(self.values) if len(self.values) > 1 else None
+
+
+@dataclass
+class Row:
+    """One generator in one mode, with one result for each seed."""
+
+    name: str
+    results: list[Result]
+
+    @property
+    def first(self) -> Result:
+        return self.results[0]
+
+    @property
+    def mode(self) -> str:
+        return self.first.mode or "full"
+
+    @property
+    def samples(self) -> list[Result]:
+        return [result for result in self.results if result.is_ok]
+
+    @property
+    def scores(self) -> list[str]:
+        return list(dict.fromkeys(name for sample in self.samples for name in sample.scores))
+
+    def estimate(self, score: str) -> Estimate | None:
+        """None if any seed lacks a value, because the rest would be a biased sample."""
+        given = [sample.scores[score] for sample in self.samples if score in sample.scores]
+        values = tuple(value for value in given if value is not None)
+        return Estimate(values) if values and len(values) == len(given) else None
+
+    def reason(self, score: str) -> str:
+        """Why there is no estimate."""
+        reasons = (sample.reasons[score] for sample in self.samples if score in sample.reasons)
+        return next(reasons, "It has no value." if score in self.scores else "It was not scored.")
+
+    def absorb(self, result: Result) -> bool:
+        """Take a new seed, or more scores of a known one. A repeat must not count as a seed."""
+        first = self.first
+        if (first.model, self.mode, first.control) != (
+            result.model,
+            result.mode or "full",
+            result.control,
+        ):
+            return False
+        for index, known in enumerate(self.results):
+            if _is_same_sample(known, result):
+                self.results[index] = _joined(known, result)
+                return True
+        seeds = [known.seed for known in self.results]
+        if result.seed in seeds or None in (result.seed, *seeds):
+            return False
+        if any(getattr(first, name) != getattr(result, name) for name in _RECIPE):
+            return False
+        self.results.append(result)
+        return True
+
+
+@dataclass
+class Comparison:
+    """The rows that share their data, protocol version and settings."""
+
+    dataset: str
+    terms: dict[str, str]
+    """Those shared fields. A result that failed may lack some."""
+    rows: list[Row] = field(default_factory=list)
+    title: str = ""
+    differences: list[str] = field(default_factory=list)
+    """Why it stands apart from each comparison that has the same dataset name or data."""
+
+    @property
+    def models(self) -> list[Row]:
+        return [row for row in self.rows if row.samples and not row.first.control]
+
+    @property
+    def is_synthetic(self) -> bool:
+        named = (row.first.dataset for row in self.rows if not row.first.reading.get("path"))
+        return any(name in DATASETS and DATASETS[name].synthetic for name in named)
+
+    @property
+    def rows_by_versions(self) -> list[tuple[dict[str, str], list[Row]]]:
+        groups: dict[tuple[tuple[str, str], ...], list[Row]] = {}
+        for row in self.rows:
+            groups.setdefault(tuple(row.first.versions.items()), []).append(row)
+        return [(dict(versions), rows) for versions, rows in groups.items()]
+
+    def controls(self, generator: str) -> list[Row]:
+        controls = (row for row in self.rows if row.samples and row.first.control)
+        return [row for row in controls if (row.first.generator or row.first.model) == generator]
+
+    def control(self, generator: str, score: str) -> Estimate | None:
+        return next(filter(None, (row.estimate(score) for row in self.controls(generator))), None)
+
+    def beside(self, score: str, key: str) -> float | None:
+        """A value that belongs to the original, such as EdgeBank's AUC, as the rows give it."""
+        given = (s.values.get(score, {}).get(key) for row in self.rows for s in row.samples)
+        values = [value for value in given if value is not None]
+        return mean(values) if values else None
+
+
+def compare(results: Sequence[Result]) -> list[Comparison]:
+    keyed = [(result, _terms(result)) for result in results]
+    comparisons: list[Comparison] = []
+    # Those with a data hash go first, so that a cell which failed before it had one finds them.
+    for result, terms in sorted(keyed, key=lambda pair: pair[0].data_hash is None):
+        home = next((c for c in comparisons if _belongs(result, terms, c)), None)
+        if home is None:
+            comparisons.append(home := Comparison(result.dataset, terms))
+        if not any(row.absorb(result) for row in reversed(home.rows)):
+            home.rows.append(Row(result.model, [result]))
+
+    names = [c.dataset + " (synthetic)" * c.is_synthetic for c in comparisons]
+    for comparison, title in zip(comparisons, _told_apart(names), strict=True):
+        comparison.title = title
+        comparison.rows.sort(key=lambda row: (row.mode, row.first.control))
+        for mode in {row.mode for row in comparison.rows}:
+            rows = [row for row in comparison.rows if row.mode == mode]
+            for row, name in zip(rows, _told_apart([row.name for row in rows]), strict=True):
+                row.name = name
+    for comparison in comparisons:
+        comparison.differences = list(_differences(comparison, comparisons))
+    return comparisons
+
+
+def flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+    """
+    >>> flattened({"band": None, "encoder": {"cell": "tgcn", "width": 32}})
+    {'band': 'null', 'encoder.cell': 'tgcn', 'encoder.width': '32'}
+    """
+    flat = {}
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            flat |= flattened(value, f"{prefix}{key}.")
+        else:
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            flat[printable(f"{prefix}{key}")] = printable(text)
+    return flat
+
+
+def _terms(result: Result) -> dict[str, str]:
+    # A setting that a record lacks is newer than the record, which therefore had its default.
+    defaults = flattened(EvaluationSettings().model_dump(mode="json"))
+    settings = {key: value for key, value in result.evaluation.items() if key not in _SELECTORS}
+    known = {"data hash": result.data_hash, "protocol": result.protocol}
+    identity = {key: str(value) for key, value in known.items() if value is not None}
+    return identity | defaults | flattened(settings) | identity
+
+
+def _belongs(result: Result, terms: dict[str, str], comparison: Comparison) -> bool:
+    if result.data_hash is not None:
+        return terms == comparison.terms
+    names = {row.first.dataset for row in comparison.rows}
+    return result.dataset in names and terms.items() <= comparison.terms.items()
+
+
+def _is_same_sample(known: Result, new: Result) -> bool:
+    for ours, theirs in [(known.seed, new.seed), (known.settings, new.settings)]:
+        if ours is not None and theirs is not None and ours != theirs:
+            return False
+    shared = known.scores.keys() & new.scores.keys()
+    if known.state != new.state or not all(_agree(known.scores[n], new.scores[n]) for n in shared):
+        return False
+    # An equal name alone does not show that two runs scored one graph.
+    return bool(shared) or new.control or (new.settings is not None and known.settings is not None)
+
+
+def _agree(ours: float | None, theirs: float | None) -> bool:
+    if ours is None or theirs is None:
+        return ours is theirs
+    return isclose(ours, theirs, rel_tol=1e-6, abs_tol=1e-9)
+
+
+def _joined(known: Result, new: Result) -> Result:
+    by_score = ("scores", "reasons", "notes", "values")
+    update = {name: getattr(new, name) | getattr(known, name) for name in by_score}
+    pictures = {name: getattr(known.details, name) for name in known.details.model_fields_set}
+    return known.model_copy(update=update | {"details": new.details.model_copy(update=pictures)})
+
+
+def _told_apart(names: Sequence[str]) -> Iterator[str]:
+    """
+    >>> list(_told_apart(["a", "b", "a"]))
+    ['a', 'b', 'a #2']
+    """
+    seen: Counter[str] = Counter()
+    for name in names:
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} #{seen[name]}"
+
+
+def _differences(ours: Comparison, comparisons: Sequence[Comparison]) -> Iterator[str]:
+    for other in comparisons:
+        same_data = ours.terms.get("data hash", "") == other.terms.get("data hash")
+        if other is not ours and (same_data or other.dataset == ours.dataset):
+            fields = [
+                f"{key} is {ours.terms.get(key, 'unknown')} here "
+                f"and {other.terms.get(key, 'unknown')} there"
+                for key in ours.terms | other.terms
+                if ours.terms.get(key) != other.terms.get(key)
+            ]
+            yield f"Not ranked with {other.title}: {'; '.join(fields)}."

@@ -1,0 +1,109 @@
+"""Which figures a comparison gets, from the details that its results hold."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tggbench.report import charts
+from tggbench.report.canvas import CONTROL, GENERATED, REAL, Picture, house_style
+from tggbench.report.comparisons import Comparison, Row
+from tggbench.report.drawing import drawing
+from tggbench.report.records import Portrait
+from tggbench.report.wording import MODE_TITLES, full_name
+
+_STATISTICS = {
+    "edges": "Edges",
+    "nodes": "Nodes with an edge",
+    "average_clustering": "Average clustering",
+    "degree": "Degree",
+    "closeness": "Closeness",
+    "spectral": "Laplacian eigenvalues",
+}
+_COPYING = {
+    "summary/copying": "copying beyond what the previous snapshot tells",
+    "privacy/snapshot_overlap": "all overlap with real snapshots",
+}
+_NNDR = {"nndr": "By structure", "nndr_features": "By node features"}
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """The pictures of one graph."""
+
+    name: str
+    portrait: Portrait
+    pictures: list[Picture]
+
+
+@dataclass(frozen=True)
+class Figures:
+    over_time: list[Gallery]
+    trade_offs: list[Picture]
+    histograms: list[Picture]
+    snapshots: list[Gallery]
+
+
+def figures_of(comparison: Comparison) -> Figures:
+    rows = [row for row in comparison.rows if row.samples]
+    originals = (sample.details.portrait.original for row in rows for sample in row.samples)
+    real = next(filter(None, originals), None)
+    # Pictures of all eight controls would bury the models, and triple the page's size.
+    shown = comparison.models or rows
+    drawn = [*shown, *comparison.controls("random")[:1]] if comparison.models else shown
+    with house_style():
+        return Figures(
+            list(_over_time(real, shown)) if real else [],
+            list(_trade_offs(rows)),
+            list(_histograms(rows)),
+            list(_snapshots(real, drawn)) if real else [],
+        )
+
+
+def _portraits(rows: Sequence[Row]) -> Iterator[tuple[Row, Portrait]]:
+    for row in rows:
+        portraits = (sample.details.portrait.generated for sample in row.samples)
+        if portrait := next(filter(None, portraits), None):
+            yield row, portrait
+
+
+def _over_time(real: Portrait, rows: Sequence[Row]) -> Iterator[Gallery]:
+    for row, portrait in _portraits(rows):
+        pictures = [
+            charts.over_time(statistic, caption, real, portrait)
+            for statistic, caption in _STATISTICS.items()
+            if statistic in real.lines and statistic in portrait.lines
+        ]
+        yield Gallery(full_name(row), portrait, pictures)
+
+
+def _trade_offs(rows: Sequence[Row]) -> Iterator[Picture]:
+    for mode, title in MODE_TITLES.items():
+        for score, meaning in _COPYING.items():
+            points = [
+                charts.Point(row.name, row.first.control, copying, error)
+                for row in rows
+                if row.mode == mode
+                and (copying := row.estimate(score))
+                and (error := row.estimate("summary/error"))
+            ]
+            if len(points) > 1:
+                yield charts.trade_off(points, score, f"{title}: {meaning}")
+
+
+def _histograms(rows: Sequence[Row]) -> Iterator[Picture]:
+    for kind, caption in _NNDR.items():
+        counts = {}
+        for row in rows:
+            if given := [h for s in row.samples if (h := getattr(s.details, kind).histogram)]:
+                pooled = [sum(seeds) for seeds in zip(*given, strict=True)]
+                counts[full_name(row)] = row.first.control, pooled
+        if counts:
+            yield charts.histograms(counts, caption)
+
+
+def _snapshots(real: Portrait, rows: Sequence[Row]) -> Iterator[Gallery]:
+    graphs = [("The original", real, REAL)] + [
+        (full_name(row), portrait, CONTROL if row.first.control else GENERATED)
+        for row, portrait in _portraits(rows)
+    ]
+    for name, portrait, colour in graphs:
+        yield Gallery(name, portrait, [drawing(sketch, colour) for sketch in portrait.snapshots])

@@ -1,0 +1,108 @@
+"""Putting the page together, and writing it with its tables."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from tggbench.errors import InputError
+from tggbench.io.files import refuse_folder, write_text
+from tggbench.report import exports, wording
+from tggbench.report.comparisons import Comparison, Row, compare, flattened
+from tggbench.report.records import Outcome, Record, checked_outcomes, checked_results
+from tggbench.report.tables import Table, tables_of
+from tggbench.report.untested import untested
+from tggbench.report.verdicts import Finding, verdict
+from tggbench.tables import printable
+
+if TYPE_CHECKING:
+    from tggbench.report.figures import Figures
+
+_EXPORTS = {"csv": exports.as_csv, "md": exports.as_markdown, "tex": exports.as_latex}
+
+
+@dataclass(frozen=True)
+class _Section:
+    comparison: Comparison
+    verdicts: list[tuple[Row, list[Finding]]]
+    untested: list[str]
+    tables: list[Table]
+    figures: "Figures"
+
+
+def report_paths(path: str | os.PathLike[str]) -> list[Path]:
+    """The files that ``write_report`` writes. Refuses a bad name, so call it before slow work."""
+    page = Path(path)
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report is a web page, so its name must end in .html, unlike {page}.")
+    # Not report.csv, which may well be the graph that the report is about.
+    paths = [page, *(page.with_suffix(f".tables.{extension}") for extension in _EXPORTS)]
+    for each in paths:
+        refuse_folder(each)
+    return paths
+
+
+def write_report(
+    results: Sequence[Record],
+    path: str | os.PathLike[str],
+    *,
+    datasets: Mapping[str, Record] | None = None,
+) -> list[Path]:
+    """Write the page, and its tables as CSV, Markdown and LaTeX. Returns those four paths.
+
+    ``datasets`` holds the ``state`` and ``reason`` of each, so that those left out are named.
+    """
+    paths = report_paths(path)
+    comparisons = compare(checked_results(results))
+    scored = {row.first.dataset for c in comparisons for row in c.rows if row.samples}
+    missing = {
+        name: outcome
+        for name, outcome in checked_outcomes(datasets).items()
+        if not outcome.is_ok and name not in scored
+    }
+    sections = [_section(c) for c in comparisons if c.dataset not in missing]
+    if not sections and not missing:
+        raise InputError("There are no results to report. Score at least one graph first.")
+
+    tables = [table for section in sections for table in section.tables]
+    beside = [printable(each.name) for each in paths[1:]]
+    page = _template().render(sections=sections, missing=missing, beside=beside)
+    texts = [page, *(export(tables) for export in _EXPORTS.values())]
+    # The page goes last, so that a new page never stands beside old tables.
+    for each, text in reversed(list(zip(paths, texts, strict=True))):
+        write_text(each, text)
+    return paths
+
+
+def _section(comparison: Comparison) -> _Section:
+    from tggbench.report.figures import figures_of  # Matplotlib takes a second to load
+
+    return _Section(
+        comparison,
+        [(row, verdict(comparison, row)) for row in comparison.models],
+        list(untested(comparison)),
+        list(tables_of(comparison)),
+        figures_of(comparison),
+    )
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=PackageLoader("tggbench.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "full_name": wording.full_name,
+        "tuning": wording.tuning,
+        "standing": exports.standing,
+        "flattened": flattened,
+    }
+    return environment.get_template("page.html", globals={"arrows": exports.ARROWS})

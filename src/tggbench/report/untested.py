@@ -1,0 +1,62 @@
+"""The list of what a comparison did not test."""
+
+from collections.abc import Iterator, Sequence
+
+from tggbench.report.comparisons import Comparison, Row
+from tggbench.report.wording import full_name, listed
+
+# By the start of a score's name: what it tests, and how to get it.
+_TESTS = {
+    "quality/": ("Snapshot structure", "Add quality to the metrics."),
+    "temporal/": ("Change over time", "Add temporal to the metrics."),
+    "kernel/": ("The kernel distance", "Add kernel to the metrics."),
+    "utility/": ("Utility", "Add utility to the metrics."),
+    "privacy/snapshot_overlap": ("Copying", "Add privacy to the metrics."),
+    "privacy/membership": ("Membership inference", "It needs the generator: run tggbench audit."),
+}
+_BASELINES = {
+    "random": "There is no random control, so scores have no floor.",
+    "previous": "There is no previous control, so one-step scores have no baseline.",
+}
+_NEVER = (
+    "Whether node ids, labels or features give anyone away, and attacks that use outside "
+    "knowledge. The overlaps compare edges only, as a share of the generated ones."
+)
+
+
+def untested(comparison: Comparison) -> Iterator[str]:
+    rows = comparison.models or [row for row in comparison.rows if row.samples]
+    if failed := [full_name(row) for row in comparison.rows if not row.samples]:
+        yield f"Anything about {listed(failed)}, which gave no result. The table says why."
+    if not rows:
+        return
+    for start, (subject, remedy) in _TESTS.items():
+        if lacking := [row for row in rows if not any(s.startswith(start) for s in row.scores)]:
+            yield f"{subject}{_whose(lacking, rows)}. {remedy}"
+    yield from _undefined(rows)
+    if single := [row for row in rows if len(row.samples) == 1]:
+        yield f"Variation between samples{_whose(single, rows)}. There is only one seed."
+    modes = {row.mode for row in comparison.models}
+    for control, needed in [("random", modes), ("previous", "one-step" in modes)]:
+        if needed and not comparison.controls(control):
+            yield f"{_BASELINES[control]} Use --controls, or add it in params.yaml."
+    if unseen := [r for r in rows if not any(s.details.portrait.generated for s in r.samples)]:
+        yield f"A look at the graph{_whose(unseen, rows)}. The results hold no pictures of it."
+    yield _NEVER
+
+
+def _undefined(rows: Sequence[Row]) -> Iterator[str]:
+    """The scores that do not apply, gathered by their reason."""
+    affected: dict[tuple[str, str], list[Row]] = {}
+    for row in rows:
+        for score in row.scores:
+            if row.estimate(score) is None:
+                affected.setdefault((score, row.reason(score)), []).append(row)
+    scores: dict[str, list[str]] = {}
+    for (score, reason), lacking in affected.items():
+        scores.setdefault(f"{_whose(lacking, rows)}. {reason}", []).append(score)
+    return (listed(names) + ending for ending, names in scores.items())
+
+
+def _whose(some: Sequence[Row], rows: Sequence[Row]) -> str:
+    return "" if len(some) == len(rows) else f", for {listed(map(full_name, some))}"

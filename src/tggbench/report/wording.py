@@ -1,0 +1,44 @@
+"""Numbers and lists as they stand in a sentence."""
+
+from collections.abc import Iterable
+
+from tggbench.report.comparisons import Row
+
+MODE_TITLES = {"full": "Full series", "one-step": "One step ahead"}
+
+
+def percent(share: float) -> str:
+    """Only nothing reads as 0%, and only everything as 100%.
+
+    >>> [percent(share) for share in (0, 0.0002, 0.034, 0.5, 0.9996, 1)]
+    ['0%', 'under 0.1%', '3.4%', '50%', 'over 99%', '100%']
+    """
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    if 0.99 < share < 1:
+        return "over 99%"
+    return f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}"
+
+
+def listed(names: Iterable[str]) -> str:
+    """
+    >>> listed("a"), listed("abc")
+    ('a', 'a, b and c')
+    """
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def full_name(row: Row) -> str:
+    """A row's name, for places where both modes stand together."""
+    return row.name if row.mode == "full" else f"{row.name} (one-step)"
+
+
+def tuning(row: Row) -> str:
+    if (tuned := row.first.tuned) is None:
+        return ""
+    return f"{counted(tuned.trials, 'trial')} in {tuned.seconds:,.0f} s, on {tuned.objective}"
