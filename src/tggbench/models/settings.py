@@ -16,7 +16,7 @@ class EncoderSettings(Settings):
     steps: int = Field(default=120, ge=1)
     """The budget of optimiser steps."""
     learning_rate: float = Field(default=0.01, gt=0)
-    batch_size: int = Field(default=2048, ge=1)
+    batch_size: int = Field(default=1024, ge=1)
     """The most edges that one step of link forecasting learns from."""
     check_every: int = Field(default=15, ge=1)
     """Steps between validations of the link predictor."""

@@ -1,0 +1,87 @@
+"""The encoder of a network trained on the original, which embeds the nodes of any graph."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tggbench.arrays import Ints
+from tggbench.graph import TemporalGraph
+from tggbench.metrics.encoder_inputs import Inputs, Reader
+from tggbench.metrics.link_forecasting import require_forecastable
+from tggbench.metrics.nearest import Singles
+from tggbench.metrics.node_classification import class_names, classes_of
+from tggbench.models.encoder import Encoder
+from tggbench.models.link import LinkPredictor
+from tggbench.models.node import NodeClassifier
+from tggbench.models.series import Series
+from tggbench.models.settings import EncoderSettings, NndrSettings
+from tggbench.scores import Arrays, Memo
+from tggbench.training.memory import require_memory
+from tggbench.training.runtime import seeded, set_weights, weights_of
+
+
+@dataclass(frozen=True)
+class Embedding:
+    last: Singles
+    """N x W: each node's state after the last snapshot."""
+    series: Singles
+    """K x T x W: every state of the nodes that were asked for."""
+
+
+class Embedder:
+    """Trains at once, unless ``memo`` has the weights. Every node of a graph must be linked."""
+
+    def __init__(
+        self,
+        original: TemporalGraph,
+        inputs: Inputs,
+        encoder: EncoderSettings,
+        settings: NndrSettings,
+        seed: int,
+        device: str,
+        memo: Memo,
+    ) -> None:
+        self._reader, self._settings = Reader(inputs, original), encoder
+        series = self._reader.series(original)
+        name = "nndr-structure" if inputs.structure else "nndr"
+        weights = memo(
+            f"{name}-features" if inputs.features else name,
+            lambda: _trained_weights(series, encoder, settings, seed, device),
+        )
+        with seeded(seed):
+            self._encoder = Encoder(series.num_inputs, encoder)
+        set_weights(self._encoder, weights)
+        # Renaming nodes reorders sums. In float32 the recurrence could make that a distance.
+        self._encoder.double().eval()
+
+    def embed(self, graph: TemporalGraph, nodes: Ints) -> Embedding:
+        shape = len(nodes), graph.num_snapshots, self._settings.width
+        remedy = "Make fewer snapshots with --bin or --snapshots, or lower the encoder's width."
+        # The search keeps a projection of the series, which can be as large again.
+        require_memory(2 * 4.0 * np.prod(shape), f"NNDR by DTW on {len(nodes):,} nodes", remedy)
+        series = np.empty(shape, np.float32)
+        windows = self._reader.series(graph).windows(self._settings.truncation)
+        with seeded(0):  # for its thread count: nothing is drawn
+            for window, hidden in zip(windows, self._encoder.unroll(windows), strict=True):
+                states = hidden.float().numpy()
+                series[:, window.start : window.stop] = states[:, nodes].swapaxes(0, 1)
+        return Embedding(states[-1].copy(), series)
+
+
+def _trained_weights(
+    series: Series, encoder: EncoderSettings, settings: NndrSettings, seed: int, device: str
+) -> Arrays:
+    """The whole budget on all of the original: nothing is tested, so nothing is held out."""
+    rng, size = np.random.default_rng([seed, 1]), series.num_inputs
+    with seeded(seed, device):
+        if settings.task == "link":
+            require_forecastable(series, "The original")
+            predictor = LinkPredictor(size, encoder, settings.reconstruction)
+            predictor.fit(series, rng, device)
+            return weights_of(predictor.encoder)
+        names = class_names(series.graph)
+        classifier = NodeClassifier(
+            size, len(names), encoder, settings.reconstruction, reads_labels=False
+        )
+        classifier.fit(series, classes_of(series.graph, names), rng, device)
+        return weights_of(classifier.encoder)
