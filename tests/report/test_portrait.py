@@ -47,12 +47,14 @@ def test_a_rhythm_is_averaged_not_aliased():
 def test_a_large_graph_stays_small_and_what_is_unknown_is_left_out():
     random = np.random.default_rng(0)
     graph = TemporalGraph(random.integers(0, [500, 500, MAX_POINTS], (100_000, 3)))
-    series = dict.fromkeys(["nodes", "average_clustering"], random.random((MAX_POINTS, 1)))
-    series |= dict.fromkeys(["degree", "closeness", "spectral"], random.random((MAX_POINTS, 11)))
+    series = dict.fromkeys(
+        ["nodes", "average_clustering", "average_path_length"], random.random((MAX_POINTS, 1))
+    )
+    series |= dict.fromkeys(["degree", "closeness"], random.random((MAX_POINTS, 11)))
     drawn = portrait(graph, series, DECILES)
     assert len(json.dumps(drawn)) < 20_000
     for sketch in drawn["snapshots"]:
         assert len(sketch["shown"][0]) == MAX_EDGES < sketch["edges"]
 
-    series["spectral"] = np.full((MAX_POINTS, 11), np.nan)
-    assert "spectral" not in portrait(graph, series, DECILES)["lines"]
+    series["closeness"] = np.full((MAX_POINTS, 11), np.nan)
+    assert "closeness" not in portrait(graph, series, DECILES)["lines"]

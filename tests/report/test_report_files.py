@@ -147,6 +147,7 @@ def test_the_command_reads_the_pipelines_results_and_spares_other_files(tmp_path
     text = Page(Path(printed["report"]).read_text(encoding="utf-8")).text
     for fact in ["0.1288", "870d36d8d439", "numba 0.68.1", "rate 0.25", "has no node features"]:
         assert fact in text
+    assert "encoder.width" not in text  # a setting that is newer than the sample
 
 
 def test_an_input_is_never_replaced(write):

@@ -8,7 +8,7 @@ from tggbench.report.verdicts import verdict
 
 PAIRS = "privacy/pair_overlap"
 ATTACK = "privacy/membership_auc"
-RANDOM = record("random", {ERROR: 0.4, OVERLAP: 0.2, PAIRS: 0.2, LINK: 0.6})
+RANDOM = record("random", {ERROR: 0.4, OVERLAP: 0.2, PAIRS: 0.2, ATTACK: 0.6, LINK: 0.6})
 COPY = record("copy", {ERROR: 0.0, OVERLAP: 1.0, PAIRS: 1.0, LINK: 0.8})
 
 
@@ -24,12 +24,12 @@ def findings(*records):
         ("Fidelity", ERROR, 0.2, 0.5, "Partly faithful"),
         ("Fidelity", ERROR, 0.36, 0.1, "A little better than random"),
         ("Fidelity", ERROR, 0.6, -0.5, "Near random, or worse"),
-        ("Utility", LINK, 0.82, 1.1, "Trains a forecaster well"),
+        ("Utility", LINK, 0.82, 1.1, "Close to the original"),
         ("Utility", LINK, 0.7, 0.5, "Partly useful"),
         ("Utility", LINK, 0.62, 0.1, "Adds little or nothing"),
         ("Copying", OVERLAP, 0.6, 0.5, "Largely copied"),
-        ("Copying", OVERLAP, 0.28, 0.1, "Overlap above chance"),
-        ("Copying", OVERLAP, 0.2, 0, "Overlap near chance, or below"),
+        ("Copying", OVERLAP, 0.28, 0.1, "More overlap than random"),
+        ("Copying", OVERLAP, 0.2, 0, "Overlap near random, or below"),
     ],
 )
 def test_a_label_follows_the_place_between_the_controls(aspect, score, value, position, label):
@@ -54,7 +54,8 @@ def test_a_low_overlap_is_no_guarantee():
 def test_the_worst_seed_decides_on_copying():
     finding = findings(*seeds("a", OVERLAP, [0.2, 0.2, 0.9]), RANDOM)["Copying"]
     assert finding.label == "Largely copied"
-    assert finding.sentences[0].startswith("In the worst of 3 seeds, 90%")
+    assert finding.sentences[0].startswith("90% of its edges")
+    assert "These are the worst of 3 seeds." in finding.sentences
 
 
 @pytest.mark.parametrize(
@@ -63,9 +64,9 @@ def test_the_worst_seed_decides_on_copying():
         ({OVERLAP: 0.2, PAIRS: 1.0}, "Largely copied"),
         ({OVERLAP: 1.0, PAIRS: 0.2}, "Largely copied"),
         ({PAIRS: 0.21}, "Not tested"),
-        ({OVERLAP: 0.2, ATTACK: 0.9}, "Training pairs can be told"),
+        ({OVERLAP: 0.2, ATTACK: 0.9}, "Membership leaks"),
         ({OVERLAP: 1.0, ATTACK: 0.9}, "Largely copied"),
-        ({ATTACK: 0.51}, "Not tested"),
+        ({ATTACK: 0.62}, "Not tested"),
     ],
 )
 def test_other_evidence_raises_an_alarm_and_never_lifts_one(scores, label):
@@ -73,7 +74,7 @@ def test_other_evidence_raises_an_alarm_and_never_lifts_one(scores, label):
 
 
 def test_without_a_random_control_nothing_is_judged():
-    found = findings(record("a", {ERROR: 0.01, OVERLAP: 0.01, LINK: 0.9}), COPY)
+    found = findings(record("a", {ERROR: 0.01, OVERLAP: 0.01, ATTACK: 0.7, LINK: 0.9}), COPY)
     assert {finding.label for finding in found.values()} == {"No control to judge by"}
 
 

@@ -10,8 +10,8 @@ from tggbench.graph import TemporalGraph
 
 MAX_POINTS = 120
 MAX_EDGES = 200
-_SCALARS = ("nodes", "average_clustering")
-_DISTRIBUTIONS = ("degree", "closeness", "spectral")
+_SCALARS = ("nodes", "average_clustering", "average_path_length")
+_DISTRIBUTIONS = ("degree", "closeness")
 _BAND = (0.1, 0.5, 0.9)
 
 

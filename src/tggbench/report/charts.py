@@ -131,5 +131,7 @@ def _label(axes: Axes, points: Sequence[Point]) -> None:
             textcoords="offset points",
             ha="left" if to_right else "right",
             va="center",
+            bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0},
+            zorder=2.5,
             color=REAL if point.is_control else GENERATED,
         )

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import isclose
 from statistics import mean, stdev
 from typing import Any
@@ -24,11 +25,11 @@ class Estimate:
 
     values: tuple[float, ...]
 
-    @property
+    @cached_property
     def mean(self) -> float:
         return mean(self.values)
 
-    @property
+    @cached_property
     def spread(self) -> float | None:
         return stdev(self.values) if len(self.values) > 1 else None
 
@@ -106,6 +107,12 @@ class Comparison:
         return [row for row in self.rows if row.samples and not row.first.control]
 
     @property
+    def stated_terms(self) -> dict[str, str]:
+        """Without the defaults that stand in for settings which no result mentions."""
+        stated = {key for row in self.rows for key in flattened(row.first.evaluation)}
+        return {k: v for k, v in self.terms.items() if k in stated | {"data hash", "protocol"}}
+
+    @property
     def is_synthetic(self) -> bool:
         named = (row.first.dataset for row in self.rows if not row.first.reading.get("path"))
         return any(name in DATASETS and DATASETS[name].synthetic for name in named)
@@ -145,7 +152,7 @@ def compare(results: Sequence[Result]) -> list[Comparison]:
     names = [c.dataset + " (synthetic)" * c.is_synthetic for c in comparisons]
     for comparison, title in zip(comparisons, _told_apart(names), strict=True):
         comparison.title = title
-        comparison.rows.sort(key=lambda row: (row.mode, row.first.control))
+        comparison.rows.sort(key=_column_order)
         for mode in {row.mode for row in comparison.rows}:
             rows = [row for row in comparison.rows if row.mode == mode]
             for row, name in zip(rows, _told_apart([row.name for row in rows]), strict=True):
@@ -160,7 +167,7 @@ def flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
     >>> flattened({"band": None, "encoder": {"cell": "tgcn", "width": 32}})
     {'band': 'null', 'encoder.cell': 'tgcn', 'encoder.width': '32'}
     """
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in settings.items():
         if isinstance(value, Mapping):
             flat |= flattened(value, f"{prefix}{key}.")
@@ -208,6 +215,12 @@ def _joined(known: Result, new: Result) -> Result:
     update = {name: getattr(new, name) | getattr(known, name) for name in by_score}
     pictures = {name: getattr(known.details, name) for name in known.details.model_fields_set}
     return known.model_copy(update=update | {"details": new.details.model_copy(update=pictures)})
+
+
+def _column_order(row: Row) -> tuple[str, bool, bool]:
+    """Models, then the two ends of the scale, which a wide table must not push out of sight."""
+    control = row.first.control
+    return row.mode, control, control and row.name not in ("random", "copy")
 
 
 def _told_apart(names: Sequence[str]) -> Iterator[str]:

@@ -88,7 +88,7 @@ def _entries(table: Table) -> Iterator[dict[str, object]]:
 
 
 def _small_print(table: Table) -> list[str]:
-    terms = "; ".join(f"{key} {value}" for key, value in table.comparison.terms.items())
+    terms = "; ".join(f"{key} {value}" for key, value in table.comparison.stated_terms.items())
     return [
         "An arrow points the better way.",
         *table.remarks,

@@ -13,10 +13,10 @@ from tggbench.report.wording import MODE_TITLES, full_name
 _STATISTICS = {
     "edges": "Edges",
     "nodes": "Nodes with an edge",
-    "average_clustering": "Average clustering",
     "degree": "Degree",
+    "average_clustering": "Average clustering",
+    "average_path_length": "Average path length",
     "closeness": "Closeness",
-    "spectral": "Laplacian eigenvalues",
 }
 _COPYING = {
     "summary/copying": "copying beyond what the previous snapshot tells",

@@ -13,7 +13,7 @@ from tggbench.errors import InputError
 from tggbench.io.files import refuse_folder, write_text
 from tggbench.report import exports, wording
 from tggbench.report.comparisons import Comparison, Row, compare, flattened
-from tggbench.report.records import Outcome, Record, checked_outcomes, checked_results
+from tggbench.report.records import Record, checked_outcomes, checked_results
 from tggbench.report.tables import Table, tables_of
 from tggbench.report.untested import untested
 from tggbench.report.verdicts import Finding, verdict

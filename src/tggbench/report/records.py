@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
@@ -14,6 +14,7 @@ from tggbench.tables import printable
 
 Record: TypeAlias = dict[str, Any]
 
+_T = TypeVar("_T")
 _RESULTS = Format("tggbench-results", 1)
 _REMEDY = "Give the pipeline's results.json, or the output of `evaluate --json` or `audit --json`."
 
@@ -180,7 +181,7 @@ def _record_of(document: Record, row: Record) -> Record:
     return {"mode": None, "control": False} | given
 
 
-def _checked(adapter: TypeAdapter[Any], content: object, field: str) -> Any:
+def _checked(adapter: TypeAdapter[_T], content: object, field: str) -> _T:
     try:
         return adapter.validate_python(content)
     except ValidationError as error:

@@ -34,8 +34,9 @@ class Cell:
         """The mean, and the spread or nothing."""
         if self.estimate is None:
             return "-", ""
-        mean, _, spread = format_score(self.estimate.mean, self.estimate.spread).partition(" ±")
-        return mean, spread
+        spread = self.estimate.spread
+        rounded = "" if spread is None else format_score(float(f"{spread:.2g}"))
+        return format_score(self.estimate.mean), rounded
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ class Table:
     @property
     def title(self) -> str:
         return MODE_TITLES[self.mode]
+
+    @property
+    def has_models(self) -> bool:
+        return not all(row.first.control for row in self.rows)
 
     @property
     def footnotes(self) -> dict[str, int]:

@@ -12,6 +12,7 @@ _TESTS = {
     "kernel/": ("The kernel distance", "Add kernel to the metrics."),
     "utility/": ("Utility", "Add utility to the metrics."),
     "privacy/snapshot_overlap": ("Copying", "Add privacy to the metrics."),
+    "privacy/nndr": ("The nearest-neighbour distance ratio", "Add privacy to the metrics."),
     "privacy/membership": ("Membership inference", "It needs the generator: run tggbench audit."),
 }
 _BASELINES = {

@@ -19,21 +19,21 @@ _FIDELITY: _Bands = (
     (float("-inf"), "Near random, or worse", "bad"),
 )
 _UTILITY: _Bands = (
-    (0.75, "Trains a forecaster well", "good"),
+    (0.75, "Close to the original", "good"),
     (0.25, "Partly useful", "mixed"),
     (float("-inf"), "Adds little or nothing", "bad"),
 )
 # No band is "good": finding little is not showing that there is little.
 _COPYING: _Bands = (
     (0.5, "Largely copied", "bad"),
-    (0.05, "Overlap above chance", "mixed"),
-    (float("-inf"), "Overlap near chance, or below", "plain"),
+    (0.05, "More overlap than random", "mixed"),
+    (float("-inf"), "Overlap near random, or below", "plain"),
 )
 _ADVICE = {
     "bad": "Share it only where you could share the real data.",
-    "mixed": "Assume that it reveals some real links.",
-    "plain": "That is no guarantee: a stronger attack may find more.",
-    "unknown": "That is no ground for sharing it.",
+    "mixed": "It may reveal some real links.",
+    "plain": "A low overlap is no guarantee: a stronger attack may find more.",
+    "unknown": "Nothing here supports sharing it.",
 }
 _ROOM = 0.02
 """Controls that are closer than this, or than their spreads, make no scale."""
@@ -108,7 +108,9 @@ def _utility(comparison: Comparison, row: Row) -> Finding:
         if finding.label == "Cannot tell":
             finding = finding.saying("The original does not clearly beat random edges or a coin.")
         if (edgebank := comparison.beside(score, "edgebank")) is not None:
-            finding = finding.saying(f"Just remembering real pairs gives {edgebank:.2f}.")
+            finding = finding.saying(
+                f"EdgeBank, which only recalls real pairs, has {edgebank:.2f}."
+            )
     if nodes := row.estimate("utility/node_auc"):
         original = comparison.beside("utility/node_auc", "original")
         against = "" if original is None else f", against {original:.2f} from the original"
@@ -126,11 +128,18 @@ def _copying(comparison: Comparison, row: Row) -> Finding:
         finding = _placed("Copying", position, floor, _COPYING).saying(
             _overlap_sentence(overlap, floor, "edges match a real snapshot")
         )
+        # Matching finds more in a graph with hubs than in a uniform one, even if none was copied.
+        if degrees := comparison.control("configuration", _HEADLINE):
+            finding = finding.saying(
+                f"A graph that keeps only the real degrees has {percent(degrees.mean)}."
+            )
     # Real pairs at invented times escape the headline, yet tell who is linked to whom.
     if pairs := max(_pair_findings(comparison, row), key=lambda f: f.position or 0, default=None):
         finding = _graver(finding, pairs).saying(*pairs.sentences)
     if attack := row.estimate("privacy/membership_auc"):
         finding = _with_attack(finding, attack, comparison)
+    if overlap and len(overlap.values) > 1:
+        finding = finding.saying(f"These are the worst of {len(overlap.values)} seeds.")
     return finding.saying(_ADVICE[finding.tone])
 
 
@@ -156,21 +165,19 @@ def _graver(headline: Finding, other: Finding) -> Finding:
 
 
 def _with_attack(finding: Finding, attack: Estimate, comparison: Comparison) -> Finding:
-    floor = comparison.control("random", "privacy/membership_auc")
-    auc, chance = max(attack.values), max(floor.mean, 0.5) if floor else 0.5
-    if auc - chance >= _LEAK * (1 - chance) and finding.tone in ("plain", "unknown"):
-        finding = replace(finding, label="Training pairs can be told", tone="mixed", position=None)
-    against = f"{floor.mean:.2f} for a random graph" if floor else "0.5 for a coin"
-    return finding.saying(
-        f"An attack tells training pairs from hidden ones with AUC {auc:.2f}, against {against}."
-    )
+    auc = max(attack.values)
+    claim = f"An attack tells training pairs from hidden ones with AUC {auc:.2f}"
+    if (floor := comparison.control("random", "privacy/membership_auc")) is None:
+        return finding.saying(f"{claim}. Matching nodes lifts even a random graph above 0.5.")
+    chance = max(floor.mean, 0.5)
+    if auc - chance > _LEAK * (1 - chance) and finding.tone in ("plain", "unknown"):
+        finding = replace(finding, label="Membership leaks", tone="mixed", position=None)
+    return finding.saying(f"{claim}, against {floor.mean:.2f} for a random graph.")
 
 
 def _overlap_sentence(overlap: Estimate, floor: Estimate | None, claim: str) -> str:
-    lead = f"In the worst of {len(overlap.values)} seeds, " if overlap.spread else ""
     against = f", against {percent(floor.mean)} for a random graph" if floor else ""
-    sentence = f"{lead}{percent(max(overlap.values))} of its {claim}{against}."
-    return sentence[0].upper() + sentence[1:]
+    return f"{percent(max(overlap.values)).capitalize()} of its {claim}{against}."
 
 
 def _copy(score: str) -> Estimate:
