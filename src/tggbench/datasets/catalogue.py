@@ -85,6 +85,7 @@ _TIGGER = f"{_GITHUB}/data-iitd/tigger/f38b7a56802d776e7eaf86b80a1cbd846bf6147c"
 _SOCIOPATTERNS = (
     f"{_GITHUB}/SocioPatterns/sociopatterns.github.io/2056f9797d6f48b74c8c57d2738f5712125c135a"
 )
+_TGB = "https://object-arbutus.alliancecan.ca/swift/v1/14c95234f6cd4a21a47deafe20cce2a7/tgb"
 _JODIE_CREDIT = "Kumar, Zhang and Leskovec, KDD 2019; Gupta et al., AAAI 2022"
 _MIT_REPOSITORY = "The repository is MIT; none are stated for the data"
 _BUSY_HOURS = Binning("3600", drop_empty=True)
@@ -242,6 +243,14 @@ DATASETS: dict[str, Dataset] = {
         ),
         _bipartite_table,
         _BUSY_HOURS,
+    ),
+    "tgbn_trade": Dataset(
+        "Yearly trade among nations, with weights (the real file is untried)",
+        "Temporal Graph Benchmark: Huang et al., NeurIPS 2023",
+        "TGB's code is MIT; its website gives the terms of the data",
+        (DataFile("tgbn_trade/tgbn-trade.zip", f"{_TGB}/tgbn-trade.zip"),),
+        recipes.tgbn_trade,
+        weighted_recipe=partial(recipes.tgbn_trade, weights=True),
     ),
     "synthetic_barabasi_albert": _synthetic(
         "growth by preferential attachment", synthetic.barabasi_albert

@@ -1,5 +1,6 @@
 """How each dataset's published files become a graph."""
 
+import csv
 import json
 import logging
 import zipfile
@@ -82,16 +83,24 @@ def tigger_table(files: Sequence[Path], binning: Binning, *, bipartite: bool) ->
 
 def network_repository(files: Sequence[Path], binning: Binning) -> TemporalGraph:
     """A zip with one ``.edges`` file of ``source target weight time`` and ``%`` comments."""
-    with zipfile.ZipFile(files[0]) as archive:
-        members = [name for name in archive.namelist() if name.endswith(".edges")]
-        if len(members) != 1:
-            raise InputError(f"{files[0]} should hold one .edges file, not {archive.namelist()}.")
-        text = archive.read(members[0]).decode("utf-8-sig", errors="replace")
+    name, text = _member(files[0], ".edges")
     # Comments become blank lines, so that errors still give the right line.
     lines = ("" if line.startswith("%") else line for line in text.splitlines())
-    return parse_delimited(f"{files[0]}: {members[0]}", lines, Columns.of("1,2,4")).to_graph(
-        binning
-    )
+    return parse_delimited(name, lines, Columns.of("1,2,4")).to_graph(binning)
+
+
+def tgbn_trade(files: Sequence[Path], binning: Binning, *, weights: bool = False) -> TemporalGraph:
+    """A zip with the table ``year,nation,trading nation,weight``. Its labels are not read."""
+    name, text = _member(files[0], "tgbn-trade_edgelist.csv")
+    rows = parse_delimited(name, text.splitlines(), Columns.of("nation,trading nation,year"))
+    graph = rows.to_graph(binning)
+    if not weights:
+        return graph
+    try:
+        values = [float(row["weight"]) for row in csv.DictReader(text.splitlines())]
+    except (KeyError, ValueError) as error:
+        raise InputError(f"{name} needs a column 'weight' of numbers: {error}.") from error
+    return _with_weights(graph, rows, binning, values)
 
 
 def sociopatterns(files: Sequence[Path], binning: Binning) -> TemporalGraph:
@@ -109,6 +118,17 @@ def collegemsg(files: Sequence[Path], binning: Binning) -> TemporalGraph:
     return replace(rows, time_texts=[iso[text] for text in rows.time_texts]).to_graph(binning)
 
 
+def _member(path: Path, ending: str) -> tuple[str, str]:
+    """The name and text of a zip's one file with this ending, macOS's hidden twins aside."""
+    with zipfile.ZipFile(path) as archive:
+        names = archive.namelist()
+        members = [name for name in names if name.endswith(ending) and "__MACOSX/" not in name]
+        if len(members) != 1:
+            raise InputError(f"{path} should hold one {ending} file, not {names}.")
+        text = archive.read(members[0]).decode("utf-8-sig", errors="replace")
+    return f"{path}: {members[0]}", text
+
+
 def _american_time(text: str) -> datetime:
     # Not strptime, whose AM and PM follow the locale.
     day_text, clock, half = text.split()
@@ -123,14 +143,19 @@ def _numbered(name: str, snapshots: Iterable[Iterable[Sequence[object]]]) -> Edg
     return EdgeList(name, sources, targets, times)
 
 
+def _with_weights(
+    graph: TemporalGraph, rows: EdgeList, binning: Binning, weights: Sequence[float]
+) -> TemporalGraph:
+    snapshots, _ = bin_times(rows.times, binning, np.array(rows.sources) != np.array(rows.targets))
+    return graph.with_events(rows.events(graph.node_ids, snapshots), weights=weights)
+
+
 def _with_features(
     rows: EdgeList, features: Floats, binning: Binning, weights: Sequence[float] | None
 ) -> TemporalGraph:
     graph = rows.to_graph(binning, isolated=map(str, range(len(features[0]))))
     if weights is not None:
-        is_edge = np.array(rows.sources) != np.array(rows.targets)
-        snapshots, _ = bin_times(rows.times, binning, is_edge)
-        graph = graph.with_events(rows.events(graph.node_ids, snapshots), weights=weights)
+        graph = _with_weights(graph, rows, binning, weights)
     if graph.bins is None or graph.bins.width != 1 or graph.num_snapshots != len(features):
         log.warning("The features of %s belong to its own snapshots and are left out.", rows.name)
         return graph

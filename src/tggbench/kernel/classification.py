@@ -1,0 +1,97 @@
+"""Graph classification with Temp-G3NTK, beside a Weisfeiler-Lehman baseline."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from tggbench.arrays import Floats, Ints
+from tggbench.errors import InputError, require_known
+from tggbench.kernel.bags import Bags
+from tggbench.kernel.collection import Collection
+from tggbench.kernel.features import Contacts, time_features, unit
+from tggbench.kernel.gram import full_gram, require_device
+from tggbench.kernel.protocols import PROTOCOLS
+from tggbench.kernel.settings import KernelSettings
+from tggbench.kernel.weisfeiler_lehman import subtree_gram
+
+log = logging.getLogger(__name__)
+
+_MAX_LABELS = 8
+
+
+class ClassifySettings(KernelSettings):
+    wl_rounds: int = Field(default=3, ge=0, le=100)
+
+
+def classify(
+    collection: Collection,
+    *,
+    protocol: str = "nested",
+    node_labels: bool = False,
+    seed: int = 0,
+    device: str = "auto",
+    **settings: Any,
+) -> dict[str, Any]:
+    """The cross-validated ``accuracy`` and ``accuracy_std``, with the same under ``baseline``.
+
+    ``collection`` comes from ``tggbench.datasets.load_collection``. The protocol is ``nested`` or
+    ``published``, which is optimistic. With ``node_labels`` both kernels see the nodes' labels.
+    """
+    require_known("protocol", protocol, PROTOCOLS)
+    chosen = ClassifySettings.checked(settings, "classify")
+    if not isinstance(collection, Collection):
+        raise InputError("Expected a collection of graphs; use datasets.load_collection().")
+    require_device(device)
+
+    def temporal(graphs: Sequence[Ints]) -> Floats:
+        contacts = Contacts.of(graphs)
+        features = time_features(contacts, chosen)
+        if node_labels:
+            # Both halves get one length, and the whole keeps the length of h_v.
+            lengths = np.linalg.norm(features, axis=1, keepdims=True)
+            labelled = lengths * unit(label_features(contacts, collection))
+            features = np.hstack([features, labelled]) / np.sqrt(2)
+        return full_gram(Bags.of_graphs(features, contacts, chosen), chosen, seed, device)
+
+    def static(graphs: Sequence[Ints]) -> Floats:
+        contacts = Contacts.of(graphs)
+        colours = np.zeros(contacts.num_nodes, dtype=np.int64)
+        if node_labels:
+            colours = collection.labels_at(contacts.id_of, contacts.now[contacts.graph_of] + 1)
+        return subtree_gram(contacts, colours, chosen.wl_rounds)
+
+    log.info("%s: Temp-G3NTK under the %s protocol.", collection.name, protocol)
+    result = PROTOCOLS[protocol](temporal, collection, seed)
+    log.info("%s: the Weisfeiler-Lehman baseline.", collection.name)
+    baseline = PROTOCOLS[protocol](static, collection, seed)
+    return {
+        "set": collection.name,
+        "protocol": protocol,
+        "node_labels": node_labels,
+        "seed": seed,
+        "settings": chosen.model_dump(mode="json"),
+        **result,
+        "baseline": {"name": "weisfeiler_lehman", **baseline},
+    }
+
+
+def label_features(contacts: Contacts, collection: Collection) -> Floats:
+    """Count a node's events by its label, its partner's, and its own one step later."""
+    nodes = contacts.id_of[contacts.nodes]
+    labels = [
+        collection.labels_at(nodes, contacts.times),
+        collection.labels_at(contacts.id_of[contacts.partners], contacts.times),
+        collection.labels_at(nodes, contacts.times + 1),
+    ]
+    kinds = int(np.max(labels, initial=0)) + 1
+    if kinds > _MAX_LABELS:
+        raise InputError(
+            f"{collection.name} has more than {_MAX_LABELS} distinct node labels, and the features "
+            "grow with the cube of that number. Merge some, or leave out --node-labels."
+        )
+    cells = np.ravel_multi_index(labels, (kinds,) * 3)
+    counts: Floats = contacts.tally(cells, kinds**3).toarray()
+    return counts

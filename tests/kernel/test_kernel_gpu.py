@@ -1,0 +1,57 @@
+"""The torch tiles against the compiled ones: on the CPU, and on a GPU where there is one."""
+
+import numpy as np
+import pytest
+import torch
+from plain_kernel import random_events
+
+from tggbench import InputError
+from tggbench.kernel import TempG3NTK, gpu, gram
+from tggbench.metrics.mmd import Mmd
+
+from strategies import random_graph
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+GRAPHS = [random_events(np.random.default_rng(size), events=size) for size in range(20)]
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=needs_gpu)])
+def torch_calls(request, monkeypatch):
+    """Sends what asks for a GPU to torch on this device, and lists the calls."""
+    calls, sum_tiles = [], gpu.sum_tiles
+
+    def on_device(first, second, settings, device):
+        calls.append(device)
+        return sum_tiles(first, second, settings, request.param)
+
+    monkeypatch.setattr(gpu, "sum_tiles", on_device)
+    monkeypatch.setattr(gpu, "_TILE", 32)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    return calls
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"layers": 3, "skip": True, "jumping_knowledge": True}, {"landmarks": 20}],
+)
+def test_torch_gives_the_same_kernel(torch_calls, options):
+    expected = TempG3NTK(**options, device="cpu").fit_transform(GRAPHS)
+    kernel = TempG3NTK(**options, device="cuda")
+    assert kernel.fit_transform(GRAPHS) == pytest.approx(expected, rel=1e-9)
+    assert kernel.transform(GRAPHS[:7]) == pytest.approx(expected[:7], rel=1e-9)
+    assert torch_calls == ["cuda", "cuda"]
+
+
+def test_auto_takes_a_gpu_for_large_work_only(torch_calls, monkeypatch):
+    real, fake = random_graph(20, 8, 99), random_graph(20, 8, 50)
+    expected = Mmd(real).score(fake).scores
+    assert not torch_calls
+    monkeypatch.setattr(gram, "_PAIRS_FOR_A_GPU", 1)
+    assert Mmd(real).score(fake).scores == pytest.approx(expected, abs=1e-8)
+    assert torch_calls
+
+
+def test_asking_for_an_absent_gpu_is_an_error(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(InputError, match="no CUDA GPU"):
+        TempG3NTK(device="cuda").fit(GRAPHS)
