@@ -7,6 +7,7 @@ import numpy as np
 
 from tggbench.arrays import AnyArray, Floats, Ints
 from tggbench.generators.controls.base import timed
+from tggbench.generators.d2g2.sampling import BYTES_PER_DRAWN_EDGE
 from tggbench.generators.d2g2.settings import D2g2Settings
 from tggbench.generators.neural.base import NeuralGenerator
 from tggbench.generators.neural.features import FeatureScale
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from tggbench.generators.d2g2.batches import Series
     from tggbench.generators.d2g2.network import Latents, Network
 
-_BYTES_PER_DRAWN_EDGE = 150
 _BYTES_PER_DRAWN_FEATURE = 40
 
 
@@ -143,7 +143,7 @@ class D2g2(NeuralGenerator):
 
     def _require_memory_to_draw(self, length: int) -> None:
         values = 0 if self._scale is None else self.template.num_nodes * len(self._scale.centre)
-        each = _BYTES_PER_DRAWN_EDGE * self._mean_edges + _BYTES_PER_DRAWN_FEATURE * values
+        each = BYTES_PER_DRAWN_EDGE * self._mean_edges + _BYTES_PER_DRAWN_FEATURE * values
         require_memory(length * each, f"A sample of {length:,} snapshots", "Ask for fewer.")
 
 

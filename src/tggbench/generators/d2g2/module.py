@@ -6,6 +6,7 @@ where w_f is 1 (the true bound, and the authors' code) or T (the paper).
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
@@ -24,6 +25,7 @@ _CHECKS = 40
 _LEAST_STEPS_BETWEEN_CHECKS = 10
 _MAX_GRADIENT_NORM = 100.0
 _VALIDATION_DRAWS = 8
+_PRIOR_SPEED = 3  # the priors chase latents that are themselves moving
 # Below this size the sampler can afford to visit every pair, so a high rate does no harm.
 _LARGE_GRAPH_NODES = 5000
 _EXCESS_RATE_PENALTY = 0.01
@@ -33,7 +35,6 @@ class D2g2Module(Learner):
     def __init__(self, network: Network, settings: D2g2Settings) -> None:
         super().__init__()
         self.network, self.settings = network, settings
-        self.warmup_steps = int(settings.warmup * settings.steps)
         self._step = 0
         is_large = len(network.edge_encoder.embedding) >= _LARGE_GRAPH_NODES
         self._penalty = _EXCESS_RATE_PENALTY if is_large else 0.0
@@ -41,8 +42,13 @@ class D2g2Module(Learner):
     def learn(
         self, batches: Iterator[Batch], validation: Sequence[Batch], device: str
     ) -> dict[str, list[float]]:
-        """Validates only after the warm-up, during which the priors need not fit the latents."""
-        steps, warmup = self.settings.steps, self.warmup_steps
+        """Train in two legs, of which only the second can supply the weights that are kept.
+
+        On sparse data the validation loss is lowest early, before the node tables overfit. But the
+        priors are still catching up with the latents then, and a roll-out drifts far off.
+        """
+        steps = self.settings.steps
+        first_leg = int(max(self.settings.warmup, self.settings.validate_from) * steps)
         run = partial(
             train,
             self,
@@ -51,16 +57,16 @@ class D2g2Module(Learner):
             device=device,
             clip=_MAX_GRADIENT_NORM,
         )
-        early = run(steps=warmup, label="d2g2 (warm-up)")
+        early = run(steps=first_leg, label="d2g2 (part 1 of 2)")
         curves = run(
-            steps=steps - warmup,
-            label="d2g2",
+            steps=steps - first_leg,
+            label="d2g2 (part 2 of 2)",
             validation=validation,
             patience=self.settings.patience,
         )
         if curves:
-            curves["step"] = [warmup + step for step in curves["step"]]
-        return curves | {f"warmup/{k.removeprefix('train/')}": curve for k, curve in early.items()}
+            curves["step"] = [first_leg + step for step in curves["step"]]
+        return curves | {f"early/{k.removeprefix('train/')}": curve for k, curve in early.items()}
 
     def losses(self, batch: Batch) -> Mapping[str, Tensor]:
         visible = batch.observed.visible
@@ -101,7 +107,8 @@ class D2g2Module(Learner):
 
     @property
     def kl_weight(self) -> float:
-        return self.settings.kl_weight * min(1, (self._step + 1) / max(self.warmup_steps, 1))
+        warmup_steps = max(self.settings.warmup * self.settings.steps, 1)
+        return self.settings.kl_weight * min((self._step + 1) / warmup_steps, 1)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return self._adam
@@ -114,13 +121,17 @@ class D2g2Module(Learner):
 
     @cached_property
     def _adam(self) -> torch.optim.Optimizer:
-        """Made once, so that its moments outlast the warm-up."""
-        groups = []
-        rates = {False: self.settings.learning_rate, True: self.settings.table_learning_rate}
-        for is_table, rate in rates.items():
-            weights = [w for n, w in self.named_parameters() if n.endswith(".table") == is_table]
-            groups.append({"params": weights, "lr": rate, "first_lr": rate})
+        """Made once, so that its moments outlast the first leg."""
+        by_rate = defaultdict(list)
+        for name, weight in self.network.named_parameters():
+            by_rate[self._first_rate(name)].append(weight)
+        groups = [{"params": ws, "lr": rate, "first_lr": rate} for rate, ws in by_rate.items()]
         return torch.optim.Adam(groups, fused=True)
+
+    def _first_rate(self, name: str) -> float:
+        if name.endswith(".table"):
+            return self.settings.table_learning_rate
+        return self.settings.learning_rate * (_PRIOR_SPEED if name.startswith("priors.") else 1)
 
     def _decode(self, latents: Latents, batch: Batch) -> tuple[dict[str, Tensor], Tensor]:
         """Each decoded snapshot's negative log-likelihoods, and its excess rate."""

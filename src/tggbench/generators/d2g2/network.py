@@ -13,7 +13,8 @@ e_t is inferred from a code a_t of the edges, n_t from a code b_t of the feature
 from both. Without features there is no b_t and no n_t.
 """
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -117,5 +118,5 @@ class Network(nn.Module):
 
     def roll_out(self, static: Tensor, length: int) -> Latents:
         """One new series. Its step latents come from the priors alone."""
-        priors: dict[str, LearnedPrior | IsotropicPrior] = dict(self.priors.items())  # type: ignore[arg-type]
+        priors = cast(Mapping[str, LearnedPrior | IsotropicPrior], self.priors)
         return Latents(static, {name: prior.roll_out(length) for name, prior in priors.items()})

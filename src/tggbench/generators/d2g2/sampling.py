@@ -11,6 +11,10 @@ import math
 import numpy as np
 
 from tggbench.arrays import Floats, Ints
+from tggbench.training.memory import require_memory
+
+BYTES_PER_DRAWN_EDGE = 150
+"""The most that an edge takes on its way into a graph."""
 
 _AT_ONCE = 2_000_000
 """Events or pairs."""
@@ -19,9 +23,12 @@ _AT_ONCE = 2_000_000
 def draw_edges(phi: Floats, psi: Floats, rng: np.random.Generator) -> Ints:
     """Distinct rows ``(i, j)`` with ``i < j``, from two K x N factors."""
     nodes = phi.shape[1]
-    mean_events = phi.sum(axis=1) @ psi.sum(axis=1)
+    pairs, mean_events = nodes * (nodes - 1) / 2, phi.sum(axis=1) @ psi.sum(axis=1)
+    if (most_edges := min(pairs, mean_events)) > _AT_ONCE:
+        remedy = "Its rates have run away: train d2g2 for more steps, or at a lower learning rate."
+        require_memory(BYTES_PER_DRAWN_EDGE * most_edges, "One drawn snapshot", remedy)
     # An edge that is nearly always there has a huge rate, and would be drawn many times over.
-    draw = draw_by_pairs if mean_events > nodes * (nodes - 1) / 2 else draw_by_events
+    draw = draw_by_pairs if mean_events > pairs else draw_by_events
     return draw(phi, psi, rng)
 
 

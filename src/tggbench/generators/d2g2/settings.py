@@ -35,10 +35,10 @@ class D2g2Settings(NeuralSettings):
     """The components of the sparse decoder's rate."""
     node_size: int = Field(default=16, ge=1)
     """The size of a node's vectors in the encoders and decoders."""
-    steps: int = Field(default=1000, ge=0)
+    steps: int = Field(default=800, ge=0)
     """The most optimiser steps, the warm-up included."""
     learning_rate: float = Field(default=3e-3, gt=0)
-    """Adam's rate for the networks."""
+    """Adam's rate for the networks. The priors take three times this."""
     table_learning_rate: float = Field(default=5e-2, gt=0)
     """Adam's rate for the decoders' intercepts of each node or pair."""
     kl_weight: float = Field(default=1.0, gt=0)
@@ -47,6 +47,8 @@ class D2g2Settings(NeuralSettings):
     """The share of the steps over which the KL weight rises from 0."""
     holdout: float = Field(default=0.15, ge=0, le=0.5)
     """The share of snapshots hidden for early stopping."""
+    validate_from: float = Field(default=0.6, ge=0, lt=1)
+    """The share of the steps before validation starts. It never starts within the warm-up."""
     patience: int | None = Field(default=10, ge=1)
     """Checks without a better validation loss before training stops."""
     window: int | None = Field(default=None, ge=2)
