@@ -1,5 +1,6 @@
 """The encoder of a network trained on the original, which embeds the nodes of any graph."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,16 +17,17 @@ from tggbench.models.node import NodeClassifier
 from tggbench.models.series import Series
 from tggbench.models.settings import EncoderSettings, NndrSettings
 from tggbench.scores import Arrays, Memo
-from tggbench.training.memory import require_memory
 from tggbench.training.runtime import seeded, set_weights, weights_of
+
+MAX_VALUES = 3 * 10**8
 
 
 @dataclass(frozen=True)
 class Embedding:
     last: Singles
-    """N x W: each node's state after the last snapshot."""
-    series: Singles
-    """K x T x W: every state of the nodes that were asked for."""
+    """K x W: the state of each chosen node after the last snapshot."""
+    series: Singles | None
+    """K x T x W: all of their states, unless those are over ``MAX_VALUES`` numbers."""
 
 
 class Embedder:
@@ -43,9 +45,9 @@ class Embedder:
     ) -> None:
         self._reader, self._settings = Reader(inputs, original), encoder
         series = self._reader.series(original)
-        name = "nndr-structure" if inputs.structure else "nndr"
+        reads = [part for part, is_read in vars(inputs).items() if is_read]
         weights = memo(
-            f"{name}-features" if inputs.features else name,
+            "-".join(["nndr", *reads, str(seed)]),
             lambda: _trained_weights(series, encoder, settings, seed, device),
         )
         with seeded(seed):
@@ -56,16 +58,14 @@ class Embedder:
 
     def embed(self, graph: TemporalGraph, nodes: Ints) -> Embedding:
         shape = len(nodes), graph.num_snapshots, self._settings.width
-        remedy = "Make fewer snapshots with --bin or --snapshots, or lower the encoder's width."
-        # The search keeps a projection of the series, which can be as large again.
-        require_memory(2 * 4.0 * np.prod(shape), f"NNDR by DTW on {len(nodes):,} nodes", remedy)
-        series = np.empty(shape, np.float32)
+        series = np.empty(shape, np.float32) if math.prod(shape) <= MAX_VALUES else None
         windows = self._reader.series(graph).windows(self._settings.truncation)
         with seeded(0):  # for its thread count: nothing is drawn
             for window, hidden in zip(windows, self._encoder.unroll(windows), strict=True):
-                states = hidden.float().numpy()
-                series[:, window.start : window.stop] = states[:, nodes].swapaxes(0, 1)
-        return Embedding(states[-1].copy(), series)
+                states = hidden.float().numpy()[:, nodes]
+                if series is not None:
+                    series[:, window.start : window.stop] = states.swapaxes(0, 1)
+        return Embedding(states[-1], series)
 
 
 def _trained_weights(

@@ -1,13 +1,13 @@
 """The two nearest candidates of each query, exactly, by DTW or by a plain norm.
 
-The DTW search spends ever more on ever fewer candidates, and each stage gives a lower bound:
+The DTW search treats identical series as one, and has two stages:
 
-1. Each state's distance from the box that holds the other series. This is linear in T.
-2. DTW in float32 on the leading principal components, for 64 candidates at a time. One matrix
-   product gives the local costs, and the recurrence runs across the candidates in SIMD lanes.
-3. DTW in float64 from plain differences, for those whose bound is under the second best so far.
+1. A lower bound for every pair, in float32, with each run of a resting state cut to one state.
+   A matrix product gives the local costs, and the recurrence runs across candidates in SIMD lanes.
+2. DTW in float64 from plain differences, in order of the bounds, until no bound is under the
+   second nearest distance.
 
-Only stage 3 gives a distance, so the cancellation in stage 2 never reaches a result.
+Only the second gives a distance, so the cancellation in the first never reaches a result.
 """
 
 import hashlib
@@ -15,23 +15,24 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import eigh
 from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
-from tggbench.arrays import AnyArray, Floats, Ints
+from tggbench.arrays import AnyArray, Floats, Ints, Mask
 from tggbench.compiled import kernel, map_in_threads
 
 Singles: TypeAlias = NDArray[np.float32]
 
-_LANES = 64
-_ROWS_AT_ONCE = 32
-_BOX_AXES = 4
-_VARIANCE_KEPT = 0.999
-_STATES_SAMPLED = 20_000
+_LANES = 16
+_ROWS_AT_ONCE = 96
+_QUERIES_AT_ONCE = 48
 _DISTANCES_AT_ONCE = 1 << 22
 _ROUNDING = 2.0**-22
 """Four times the relative error of one float32 operation."""
+_RESTING = 1e-4
+"""How far a resting state may drift, as a share of the typical distance between states."""
+_EXACT_CELLS = 16
+"""What a query's exact stage costs, as a number of whole tables of the first stage."""
 
 
 def two_nearest_points(queries: AnyArray, candidates: AnyArray, metric: str) -> Floats:
@@ -47,35 +48,77 @@ class SeriesIndex:
 
     def __init__(self, candidates: AnyArray) -> None:
         self._series = np.ascontiguousarray(candidates, np.float32)
-        self._distinct, group = _distinct(self._series)
-        self._repeats = np.bincount(group)
-        self._centre, self._axes = _principal_axes(self._series)
-        self._sketches = np.stack([self._sketch(self._series[node]) for node in self._distinct])
-        self._leading = self._sketches[:, :, : min(_BOX_AXES, self._axes.shape[1])].T.copy()
-        self._lows, self._highs = self._leading.min(axis=1), self._leading.max(axis=1)
+        firsts, group = _distinct(self._series)
+        # Round the typical state norms are small, and so is their rounding.
+        last = self._series[:, -1].astype(np.float64)
+        self._centre = np.median(last, axis=0)
+        self._drift = _RESTING * float(np.sqrt(last.var(axis=0).sum()))
+        lengths = self._lengths_of(self._series)[firsts]
+        order = np.argsort(lengths)
+        self._nodes, self._lengths = firsts[order], lengths[order]
+        self._repeats = np.bincount(group)[order]
+        self._lanes = [slice(start, start + _LANES) for start in range(0, len(order), _LANES)]
+        self._blocks = [self._block(lanes) for lanes in self._lanes]
+
+    def cells_per_query(self, queries: Singles) -> float:
+        """The mean work of a search, in pairs of states compared."""
+        exact = _EXACT_CELLS * queries.shape[1] * self._series.shape[1]
+        return float(self._lengths_of(queries).mean() * self._lengths.sum() + exact)
 
     def two_nearest(self, queries: AnyArray) -> Floats:
         """Q x 2 DTW distances to the nearest and second nearest candidate. T may differ."""
         queries = np.ascontiguousarray(queries, np.float32)
-        distinct, group = _distinct(queries)
+        firsts, group = _distinct(queries)
+        parts = np.array_split(firsts, -(-len(firsts) // _QUERIES_AT_ONCE))
         with threadpool_limits(1):
-            squares = map_in_threads(lambda node: self._search(queries[node]), distinct.tolist())
-        return np.sqrt(np.array(squares))[group]
+            squares = map_in_threads(lambda part: self._search(queries[part]), parts)
+        return np.sqrt(np.vstack(squares))[group]
 
-    def _search(self, query: Singles) -> tuple[float, float]:
-        sketch = self._sketch(query)
-        bounds = _box_bounds(sketch, self._leading, self._lows, self._highs)
+    def _search(self, queries: Singles) -> Floats:
+        candidates = self._series, self._nodes, self._repeats
+        return np.array(
+            [
+                _two_smallest(query, bounds, np.argsort(bounds), *candidates)
+                for query, bounds in zip(queries, self._lower_bounds(queries), strict=True)
+            ]
+        )
+
+    def _lower_bounds(self, queries: Singles) -> Floats:
+        """For each query and distinct candidate, at most their squared distance."""
+        terms = np.vstack([self._terms(query) for query in queries])
         # Against a candidate's (c, |c|^2, 1), this gives |q - c|^2.
-        left = np.column_stack([-2 * sketch[:, :-2], sketch[:, -1], sketch[:, -2]])
-        order = np.argsort(bounds)
-        candidates = self._series, self._distinct, self._repeats, self._sketches
-        return _two_smallest(query, left, order, bounds, *candidates)
+        left = np.column_stack([-2 * terms[:, :-2], terms[:, -1], terms[:, -2]])
+        stops = np.cumsum(self._lengths_of(queries))
+        squares = np.hstack(
+            [
+                _warp_lanes(left, stops, block, self._lengths[lanes])
+                for lanes, block in zip(self._lanes, self._blocks, strict=True)
+            ]
+        )
+        # Each cell of a path adds one rounding, and the drift of both of its states.
+        cells = queries.shape[1] + self._series.shape[1]
+        distances = np.sqrt(squares.clip(0) * max(0, 1 - cells * _ROUNDING))
+        return np.asarray((distances - 2 * self._drift * np.sqrt(cells)).clip(0) ** 2)
 
-    def _sketch(self, series: Singles) -> Singles:
-        """Each state's coordinates, their squared norm less what rounding could add, and 1."""
-        points = (series - self._centre) @ self._axes
-        norms = (points**2).sum(axis=1) * (1 - (points.shape[1] + 8) * _ROUNDING)
-        return np.column_stack([points, norms, np.ones_like(norms)]).astype(np.float32)
+    def _block(self, lanes: slice) -> Singles:
+        """Column ``j * _LANES + lane`` holds the terms of that lane's state j, or else zeros."""
+        columns = self._series.shape[2] + 2
+        block = np.zeros((columns, self._lengths[lanes].max(), _LANES), np.float32)
+        for lane, node in enumerate(self._nodes[lanes]):
+            terms = self._terms(self._series[node])
+            block[:, : len(terms), lane] = terms.T
+        return block.reshape(columns, -1)
+
+    def _terms(self, series: Singles) -> Singles:
+        """Each moving state's coordinates, their squared norm less what rounding may add, and 1."""
+        points = series[_moving(series, self._drift)] - self._centre
+        terms = np.ones((len(points), points.shape[1] + 2), np.float32)
+        terms[:, :-2] = points
+        terms[:, -2] = (points**2).sum(axis=1) * (1 - (points.shape[1] + 8) * _ROUNDING)
+        return terms
+
+    def _lengths_of(self, series: Singles) -> Ints:
+        return np.array([np.count_nonzero(_moving(one, self._drift)) for one in series])
 
 
 def _distinct(series: Singles) -> tuple[Ints, Ints]:
@@ -85,97 +128,61 @@ def _distinct(series: Singles) -> tuple[Ints, Ints]:
     return firsts, group
 
 
-def _principal_axes(series: Singles) -> tuple[Floats, Floats]:
-    """A centre and orthonormal axes. Any would do, as projecting never lengthens a distance."""
-    states = series.reshape(-1, series.shape[2])
-    drawn = np.random.default_rng(0).permutation(len(states))[:_STATES_SAMPLED]
-    sample = states[drawn].astype(np.float64)
-    # In a sparse graph this is the idle state, round which small norms keep rounding small.
-    centre = np.median(sample, axis=0)
-    variances, axes = eigh((sample - centre).T @ (sample - centre))
-    needed = np.cumsum(variances[::-1]) < _VARIANCE_KEPT * variances.sum()
-    return centre, axes[:, ::-1][:, : np.count_nonzero(needed) + 1].copy()
+@kernel
+def _moving(series: Singles, drift: float) -> Mask:
+    """The first state, and each that is further than ``drift`` from the last one chosen."""
+    chosen, anchor = np.ones(len(series), np.bool_), 0
+    for t in range(1, len(series)):
+        square = 0.0
+        for column in range(series.shape[1]):
+            square += (np.float64(series[t, column]) - series[anchor, column]) ** 2
+            if square > drift**2:
+                anchor = t
+                break
+        chosen[t] = anchor == t
+    return chosen
 
 
 @kernel
-def _box_bounds(query: Singles, leading: Singles, lows: Singles, highs: Singles) -> Singles:
-    """A path visits every state of both series, and no partner is nearer than its box."""
-    axes, length, size = leading.shape
-    outward, inward = np.zeros(size, np.float32), np.zeros(size, np.float32)
-    zero = np.float32(0)
-    for axis in range(axes):
-        own_low, own_high = query[:, axis].min(), query[:, axis].max()
-        # Widening every gap's other end covers the rounding of the coordinates.
-        slack = np.float32(_ROUNDING) * max(abs(own_low), abs(own_high))
-        for i in range(len(query)):
-            above, below = query[i, axis] + slack, query[i, axis] - slack
-            for n in range(size):
-                gap = max(zero, lows[axis, n] - above, below - highs[axis, n])
-                outward[n] += gap * gap
-        above, below = own_high + slack, own_low - slack
-        for j in range(length):
-            for n in range(size):
-                gap = max(zero, leading[axis, j, n] - above, below - leading[axis, j, n])
-                inward[n] += gap * gap
-    for n in range(size):
-        outward[n] = max(outward[n], inward[n]) * (1 - axes * (len(query) + length) * _ROUNDING)
-    return outward
+def _warp_lanes(left: Singles, stops: Ints, right: Singles, lengths: Ints) -> Floats:
+    """Q x lanes: DTW over the costs ``left @ right``. Query q's rows end before ``stops[q]``."""
+    cells = right.shape[1]
+    totals = np.empty((len(stops), len(lengths)))
+    costs = np.empty((_ROWS_AT_ONCE, cells), np.float32)
+    previous, current = np.empty(cells + _LANES, np.float32), np.empty(cells + _LANES, np.float32)
+    start = 0
+    for query in range(len(stops)):
+        previous[:] = np.inf
+        previous[:_LANES] = 0
+        for row in range(start, stops[query]):
+            if row % _ROWS_AT_ONCE == 0:
+                rows = left[row : row + _ROWS_AT_ONCE]
+                np.dot(rows, right, costs[: len(rows)])
+            local = costs[row % _ROWS_AT_ONCE]
+            current[:_LANES] = np.inf
+            for cell in range(cells):
+                cheapest = min(previous[cell], previous[cell + _LANES], current[cell])
+                current[cell + _LANES] = local[cell] + cheapest
+            previous, current = current, previous
+        for lane in range(len(lengths)):
+            totals[query, lane] = previous[lengths[lane] * _LANES + lane]
+        start = stops[query]
+    return totals
 
 
 @kernel
 def _two_smallest(
-    query: Singles,
-    left: Singles,
-    order: Ints,
-    box_bounds: Singles,
-    series: Singles,
-    nodes: Ints,
-    repeats: Ints,
-    sketches: Singles,
+    query: Singles, bounds: Floats, order: Ints, series: Singles, nodes: Ints, repeats: Ints
 ) -> tuple[float, float]:
-    """The two smallest squared distances. ``order`` sorts the candidates by ``box_bounds``."""
-    _, length, terms = sketches.shape
-    right = np.zeros((terms, length * _LANES), np.float32)
-    costs = np.empty((min(len(left), _ROWS_AT_ONCE), length * _LANES), np.float32)
-    shrink = 1 - (len(query) + length) * _ROUNDING
+    """The two smallest squared distances. ``order`` sorts the candidates by their ``bounds``."""
     first = second = np.inf
-    for start in range(0, len(order), _LANES):
-        block = order[start : start + _LANES]
-        if box_bounds[block[0]] >= second:
+    for candidate in order:
+        if bounds[candidate] >= second:
             break
-        for j in range(length):
-            for lane in range(len(block)):
-                for term in range(terms):
-                    right[term, j * _LANES + lane] = sketches[block[lane], j, term]
-        bounds = _warp_lanes(left, right, costs)[: len(block)]
-        for _ in range(len(block)):
-            lane = int(bounds.argmin())
-            if max(bounds[lane] * shrink, 0.0) >= second:
-                break
-            bounds[lane] = np.inf
-            distance = _warp_exactly(query, series[nodes[block[lane]]], second)
-            for _ in range(min(repeats[block[lane]], 2)):
-                first, second = min(first, distance), min(second, max(first, distance))
+        distance = _warp_exactly(query, series[nodes[candidate]], second)
+        for _ in range(min(repeats[candidate], 2)):
+            first, second = min(first, distance), min(second, max(first, distance))
     return first, second
-
-
-@kernel
-def _warp_lanes(left: Singles, right: Singles, costs: Singles) -> Singles:
-    """DTW over the costs ``left @ right``, whose column ``j * _LANES + lane`` is a lane's state j."""
-    cells = right.shape[1]
-    previous = np.full(cells + _LANES, np.inf, np.float32)
-    current = previous.copy()
-    previous[:_LANES] = 0
-    for start in range(0, len(left), _ROWS_AT_ONCE):
-        rows = left[start : start + _ROWS_AT_ONCE]
-        np.dot(rows, right, costs[: len(rows)])
-        for i in range(len(rows)):
-            current[:_LANES] = np.inf
-            for cell in range(cells):
-                cheapest = min(previous[cell], previous[cell + _LANES], current[cell])
-                current[cell + _LANES] = costs[i, cell] + cheapest
-            previous, current = current, previous
-    return previous[cells:]
 
 
 @kernel

@@ -8,9 +8,9 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from tggbench.arrays import Floats, Ints, Mask
+from tggbench.arrays import Floats, Mask
 from tggbench.graph import TemporalGraph, require_graph
-from tggbench.metrics.embedder import Embedder
+from tggbench.metrics.embedder import Embedder, Embedding
 from tggbench.metrics.encoder_inputs import STRUCTURE, Inputs, NotScored, linked_part
 from tggbench.metrics.nearest import SeriesIndex, Singles, two_nearest_points
 from tggbench.models.settings import EncoderSettings, NndrSettings
@@ -21,6 +21,7 @@ ROUNDING = 1e-6
 """Two embeddings count as equal up to the distance that this gap in every coordinate makes."""
 SMALLEST_SAMPLE = 30
 
+_FEWER_SNAPSHOTS = "Make fewer snapshots with --bin or --snapshots"
 _FEATURE_INPUTS = {
     "features": Inputs(structure=False, features=True),
     "both": Inputs(structure=True, features=True),
@@ -91,46 +92,36 @@ class _Space:
         self._dtw, self._l1, self._l2, self._ties = (
             f"privacy/nndr_{name}{suffix}" for name in ("dtw", "l1", "l2", "ties")
         )
-        self._last: Singles | None = None
 
     def score(self, generated: TemporalGraph) -> Scores:
         try:
             self._inputs.require_in(generated, self._original)
             graph = linked_part(generated, "The generated graph")
-            sample, warped = self._samples(graph)
-            embedding = self._embedder.embed(graph, warped)
+            order = np.random.default_rng([self._seed, 2]).permutation(graph.num_nodes)
+            sample = order[: self._settings.max_nodes]
+            embedding = self._embedder.embed(graph, sample)
         except NotScored as reason:
             return self._unscored(str(reason), self._dtw, self._l1, self._l2)
         result = self._by_dtw(embedding.series, generated)
         width = embedding.last.shape[1]
-        for name, metric, span in (
-            (self._l1, "cityblock", width),
-            (self._l2, "euclidean", width**0.5),
-        ):
-            distances = two_nearest_points(embedding.last[sample], self._last_states(), metric)
+        norms = (self._l1, "cityblock", width), (self._l2, "euclidean", width**0.5)
+        for name, metric, span in norms:
+            distances = two_nearest_points(embedding.last, self._real_embedding.last, metric)
             ratios, tied = distance_ratios(distances, ROUNDING * span)
             result.update(_summary(name, ratios, generated))
             result.values[name] = {"ties": float(tied.mean())}
         return result
 
-    def _samples(self, graph: TemporalGraph) -> tuple[Ints, Ints]:
-        """The nodes to score, and those of them that DTW can afford: none if they are too few."""
-        order = np.random.default_rng([self._seed, 2]).permutation(graph.num_nodes)
-        sample = order[: self._settings.max_nodes]
-        cells = self._real.num_nodes * self._real.num_snapshots * graph.num_snapshots
-        count = int(self._settings.max_cells // cells)
-        return sample, sample[: count if count >= min(len(sample), SMALLEST_SAMPLE) else 0]
-
-    def _by_dtw(self, series: Singles, generated: TemporalGraph) -> Scores:
-        count, length, width = series.shape
-        if not count:
-            reason = (
-                f"The graphs are so large that nndr.max_cells allows DTW on under {SMALLEST_SAMPLE} "
-                "nodes. Raise it, or make fewer snapshots with --bin or --snapshots."
-            )
+    def _by_dtw(self, series: Singles | None, generated: TemporalGraph) -> Scores:
+        if series is None or self._index is None:
+            reason = f"The embedding series are too large to hold for DTW. {_FEWER_SNAPSHOTS}."
             return self._unscored(reason, self._dtw)
-        span = (width * max(length, self._real.num_snapshots)) ** 0.5
-        ratios, tied = distance_ratios(self._index.two_nearest(series), ROUNDING * span)
+        count = int(self._settings.max_cells / self._index.cells_per_query(series))
+        if count < min(len(series), SMALLEST_SAMPLE):
+            reason = f"DTW can afford under {SMALLEST_SAMPLE} nodes. {_FEWER_SNAPSHOTS}"
+            return self._unscored(f"{reason}, or raise nndr.max_cells.", self._dtw)
+        span = (series.shape[2] * max(series.shape[1], self._original.num_snapshots)) ** 0.5
+        ratios, tied = distance_ratios(self._index.two_nearest(series[:count]), ROUNDING * span)
         result = _summary(self._dtw, ratios, generated)
         result.scores[self._ties] = float(tied.mean())
         result.details[self._dtw] = {"histogram": np.histogram(ratios, 20, (0, 1))[0].tolist()}
@@ -149,16 +140,13 @@ class _Space:
         return self._train(self._real, self._inputs)
 
     @cached_property
-    def _index(self) -> SeriesIndex:
-        embedding = self._embedder.embed(self._real, np.arange(self._real.num_nodes))
-        self._last = embedding.last
-        return SeriesIndex(embedding.series)
+    def _real_embedding(self) -> Embedding:
+        return self._embedder.embed(self._real, np.arange(self._real.num_nodes))
 
-    def _last_states(self) -> Singles:
-        """Without DTW, the original's whole series are never held."""
-        if self._last is None:
-            self._last = self._embedder.embed(self._real, np.arange(0)).last
-        return self._last
+    @cached_property
+    def _index(self) -> SeriesIndex | None:
+        series = self._real_embedding.series
+        return None if series is None else SeriesIndex(series)
 
 
 def _summary(name: str, ratios: Floats, generated: TemporalGraph) -> Scores:

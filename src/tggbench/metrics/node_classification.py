@@ -28,6 +28,7 @@ class NodeClassification:
         self._graph = graph = linked_part(original, "The original")
         self._seed, self._class_names = seed, class_names(graph)
         self._classes = classes_of(graph, self._class_names)
+        self._label_of = dict(zip(original.node_ids, original.labels or (), strict=True))
         self.known = self._training_share(self._classes)
         """The class of each training node, and -1 for the others."""
         self.held_out = np.flatnonzero(self.known != self._classes)
@@ -78,9 +79,8 @@ class NodeClassification:
 
         Labels that only repeat the original's go by id too, so held-out nodes stay unseen.
         """
-        real = dict(zip(self._graph.node_ids, self._graph.labels or (), strict=True))
         brought = zip(graph.node_ids, graph.labels or (), strict=False)
-        if any(label is not None and label != real.get(node) for node, label in brought):
+        if any(label is not None and label != self._label_of.get(node) for node, label in brought):
             return self._training_share(classes_of(graph, self._class_names))
         known = dict(zip(self._graph.node_ids, self.known.tolist(), strict=True))
         return np.array([known.get(node, -1) for node in graph.node_ids])

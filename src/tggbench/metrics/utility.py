@@ -115,7 +115,7 @@ class Utility:
             return {"aucs": np.array([aucs.get(name, np.nan) for name in test.names])}
 
         if task not in self._trained_on_original:
-            self._trained_on_original[task] = self._memo(f"utility-{task}", train)
+            self._trained_on_original[task] = self._memo(f"utility-{task}-{self._seed}", train)
         aucs = self._trained_on_original[task]["aucs"].tolist()
         return {name: auc for name, auc in zip(test.names, aucs, strict=True) if not np.isnan(auc)}
 

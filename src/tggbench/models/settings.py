@@ -31,7 +31,7 @@ class NndrSettings(Settings):
     """What the ``_features`` embedder reads: node features, those and structure, or a constant."""
     reconstruction: float = Field(default=1.0, ge=0)
     """The weight of the loss for recovering a node's inputs from its state."""
-    max_nodes: int = Field(default=2000, ge=1)
+    max_nodes: int = Field(default=1000, ge=1)
     """Above this many generated nodes, a seeded sample of this size is scored."""
-    max_cells: float = Field(default=3e10, gt=0)
+    max_cells: float = Field(default=1e10, gt=0)
     """DTW takes a smaller sample if it would otherwise compare more pairs of states than this."""
