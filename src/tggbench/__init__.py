@@ -8,9 +8,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tggbench.analyses.audit import audit
     from tggbench.errors import DatasetUnavailableError, InputError
     from tggbench.generators.base import Generator
     from tggbench.generators.registry import generator, load_generator
+    from tggbench.generators.search import Range
     from tggbench.graph import TemporalGraph
     from tggbench.io.writing import save
     from tggbench.loading import load, load_generated
@@ -23,8 +25,10 @@ __all__ = [
     "Evaluator",
     "Generator",
     "InputError",
+    "Range",
     "Settings",
     "TemporalGraph",
+    "audit",
     "evaluate",
     "generator",
     "load",
@@ -39,8 +43,10 @@ _HOMES = {
     "Evaluator": "metrics.evaluation",
     "Generator": "generators.base",
     "InputError": "errors",
+    "Range": "generators.search",
     "Settings": "settings",
     "TemporalGraph": "graph",
+    "audit": "analyses.audit",
     "evaluate": "metrics.evaluation",
     "generator": "generators.registry",
     "load": "loading",

@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 _PADDING = 3
+LEGEND = "Lower is better, except for utility and NNDR. A dash does not apply."
 
 
 def printable(text: str) -> str:

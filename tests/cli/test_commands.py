@@ -2,13 +2,17 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import tggbench
 from tggbench.cli.main import main
 from tggbench.generators.registry import control_names
+from tggbench.metrics.catalogue import DIRECTIONS, MEMBERSHIP
 
 from strategies import random_graph
+
+QUICK = "--metrics quality,temporal,overlap"
 
 
 @pytest.fixture
@@ -65,12 +69,12 @@ def test_generate_save_load_and_evaluate(run):
     assert tggbench.load("a.csv") == tggbench.load("b.npz")
 
     report = json.loads(
-        run("evaluate real.csv b.npz real.csv --controls --population all --json").out
+        run(f"evaluate real.csv b.npz real.csv --controls --population all {QUICK} --json").out
     )
     assert (report["protocol"], report["settings"]["population"]) == (1, "all")
     assert [row["name"] for row in report["results"]] == ["b.npz", "real.csv", *control_names()]
     expected = tggbench.evaluate(
-        tggbench.load("real.csv"), tggbench.load("a.csv"), population="all"
+        tggbench.load("real.csv"), tggbench.load("a.csv"), QUICK.split()[1], population="all"
     )
     assert report["results"][0]["scores"] == expected.scores
     assert report["results"][1]["self_loops"] == 1
@@ -80,11 +84,71 @@ def test_generate_save_load_and_evaluate(run):
 
 def test_the_table_keeps_names_as_text_and_fits_the_terminal(run):
     run("generate real.csv --model random -o [bold]x.npz")
-    printed = run("evaluate real.csv [bold]x.npz --controls --set quantiles=0.25,0.75").out
+    printed = run(f"evaluate real.csv [bold]x.npz --controls --set quantiles=0.25,0.75 {QUICK}").out
     assert all(name in printed for name in ["[bold]x.npz", *control_names()])
     assert printed.index("real previous snapshot") > printed.index("markov")
     assert "…" not in printed
     assert "No quality/features: The original has no node features." in printed
+
+
+def test_every_group_is_scored_by_default(run):
+    (row,) = json.loads(run("evaluate real.csv real.csv --set encoder.steps=2 --json").out)[
+        "results"
+    ]
+    expected = [name for name in DIRECTIONS if "_features" not in name and name not in MEMBERSHIP]
+    assert list(row["scores"]) == expected
+    assert (row["scores"]["privacy/nndr_dtw"], row["scores"]["privacy/snapshot_overlap"]) == (0, 1)
+    assert {name for name, value in row["scores"].items() if value is None} == set(row["reasons"])
+
+
+def test_a_release_is_gated_on_its_scores(run):
+    run("generate real.csv --model random -o fake.csv")
+    gate = f"--require privacy/snapshot_overlap<0.9 --controls {QUICK} --json"
+    run(f"evaluate real.csv fake.csv {gate}")
+    printed = run(f"evaluate real.csv fake.csv real.csv {gate}", 1)
+    assert len(json.loads(printed.out)["results"]) == 10
+    assert printed.err.endswith("Not met by real.csv: privacy/snapshot_overlap < 0.9; it is 1.0.\n")
+    unmeasured = run(f"evaluate real.csv fake.csv {QUICK} --require quality/features<9", 1)
+    assert "It has no value. The original has no node features." in unmeasured.err
+
+
+def test_real_ids_are_named_on_request_only_and_never_in_a_report(run, tmp_path):
+    text = (tmp_path / "real.csv").read_text()
+    (tmp_path / "real.csv").write_text(text.replace("n1", "secret"))
+    command = "evaluate real.csv real.csv --metrics overlap --json"
+    assert "secret" not in run(command).out
+    result = json.loads(run(f"{command} --exposed 20 --report r.html").out)
+    assert {"secret", "n2"} <= {entry["node"] for entry in result["results"][0]["exposed"]}
+    assert [row["name"] for row in result["results"][1:]] == control_names()
+    assert "secret" not in (tmp_path / "r.html").read_text()
+
+
+def test_audit(run):
+    printed = run("audit real.csv --model copy --json --require privacy/membership_auc<0.9", 1)
+    copy, random = json.loads(printed.out)["results"]
+    assert (copy["name"], random["name"]) == ("copy", "random")
+    assert copy["scores"] == {"privacy/membership_auc": 1, "privacy/membership_tpr": 1}
+    assert "edges repeated" in run("audit real.csv --model rewire --exposed 3").out
+
+
+def test_sensitivity_covers_each_input_of_the_embedder(run, tmp_path):
+    features = np.random.default_rng(0).normal(size=(5, 20, 2))
+    tggbench.save(random_graph(20, 5, 150, features=features), "real.npz")
+    command = "sensitivity real.npz --rates 0,0.5 --metrics privacy --set encoder.steps=2"
+    same, half = json.loads(run(f"{command} --json --figure s.svg").out)["results"]
+    for inputs in ("", "_features", "_both", "_neither"):
+        name = f"privacy/nndr_dtw{inputs}"
+        assert same["scores"][name] == 0 < half["scores"][name]
+        assert name in (tmp_path / "s.svg").read_text()
+    assert half["scores"]["privacy/edge_overlap"] == pytest.approx(1 - half["rate_achieved"])
+
+
+def test_check_finds_a_module_in_the_current_folder(run, write, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    write("class Lazy:\n  def fit(self, g): print('hi')\n  def sample(self): pass", "lazy_one.py")
+    result = json.loads(run("check lazy_one:Lazy --json", 1).out)
+    assert "gave a NoneType" in result["checks"][0]["reason"]
+    assert "passed  a reload changes nothing" in run("check random").out
 
 
 def test_listings(run):
@@ -114,7 +178,16 @@ def test_listings(run):
         ("generate real.csv --load real.csv -o g.csv", "tggbench-checkpoint"),
         ("generate real.csv --model copy --save . -o g.csv", "folder"),
         ("generate real.csv --model dymond --set self=1 -o g.csv", "Unknown setting"),
+        ("generate real.csv --model dymond --length 3 -o g.csv", "number of snapshots"),
         ("evaluate real.csv", "--controls"),
+        ("evaluate real.csv real.csv --require summary/error=1", "one of < <= > >="),
+        ("evaluate real.csv real.csv --require summary/eror<1", "Did you mean"),
+        ("evaluate real.csv real.csv --require kernel/mmd<1 --metrics quality", "Add kernel"),
+        ("evaluate real.csv real.csv --require privacy/membership_auc<1", "Only `audit`"),
+        ("evaluate real.csv real.csv --set encoder.cel=TGCN", "Did you mean 'cell'"),
+        ("sensitivity real.csv --rates 0,lots", "numbers from 0 to 1"),
+        ("sensitivity real.csv --rates 5", "rate"),
+        ("sensitivity real.csv --figure s.txt", ".png, .svg or .pdf"),
         ("evaluate real.csv real.csv --metrics speed", "quality, temporal"),
         ("evaluate real.csv real.csv --set original=1", "Unknown setting"),
         ("evaluate real.csv real.csv --generated-times hours", "snapshots, original"),

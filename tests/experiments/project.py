@@ -56,6 +56,7 @@ class Project:
             "models": {"flaky": {"generator": "flaky:Flaky"}},
             "controls": {"copy": {}, "rewire": {"rate": 0.25}},
         }
+        self.params["evaluation"]["metrics"] = ["quality", "temporal"]
         self.environment = os.environ | {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "TGGBENCH_MIRROR": str(folder / "mirror"),

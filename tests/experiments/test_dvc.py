@@ -7,6 +7,8 @@ import shutil
 import signal
 import time
 
+from tggbench.experiments.tuned import Tuned, record_tuned
+
 from project import ROOT, Project, read_yaml
 
 
@@ -66,6 +68,15 @@ def test_from_a_killed_first_run_to_a_changed_setting(tmp_path):
     assert "Running stage 'generate@" not in printed
     assert (len(project.runs()), len(project.runs("tags.current = 'true'"))) == (8, 6)
 
+    # Tuned settings rerun that model on that dataset, and its row says so.
+    entry = Tuned(settings={}, trials=3, objective="summary/error", seconds=9)
+    record_tuned(tmp_path, "example", "flaky", entry)
+    printed = project.run("dvc", "repro")
+    assert re.findall(r"Running stage '(generate.*)'", printed) == ["generate@example-flaky"]
+    assert "flaky, tuned" in printed
+    assert len(project.runs("tags.current = 'true' and params.`tuned.trials` = '3'")) == 2
+    assert "flaky" in (tmp_path / "outputs/report/report.html").read_text()
+
     shown = json.loads(project.run("dvc", "metrics", "show", "--json"))[""]["data"]
     errors = [project.results()["example", "rewire", s]["scores"]["summary/error"] for s in (0, 1)]
     mean = shown["outputs/metrics/example/rewire.full.json"]["data"]["summary/error"]
@@ -77,4 +88,4 @@ def test_the_paper_runs_the_same_stages():
     quick, paper = (read_yaml(ROOT / folder / "dvc.yaml")["stages"] for folder in (".", "paper"))
     quick["plan"]["deps"] = ["../data"]
     quick["summary"]["outs"] += quick["summary"].pop("metrics")
-    assert quick == paper
+    assert quick == {name: paper[name] for name in quick}

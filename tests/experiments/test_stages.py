@@ -5,12 +5,14 @@ import math
 import sys
 import time
 
+import numpy as np
 import psutil
 import pytest
 
 import tggbench
 from tggbench.datasets.catalogue import DATASETS
-from tggbench.experiments import datasets, generation, layout, scoring, summary, tracking
+from tggbench.experiments import analyses, datasets, generation, layout, scoring, summary, tracking
+from tggbench.experiments.memo import folder_memo
 from tggbench.experiments.params import read_params
 from tggbench.experiments.plan import plan
 from tggbench.experiments.records import CELL, STATUS
@@ -183,7 +185,7 @@ def test_mlflow_holds_each_cell_once_and_whole_even_after_an_interruption(projec
 
     data, result = runs[0].data, project.results()["example", "flaky", 0]
     real, fake = tggbench.load("data/example.csv", bin="1d"), tggbench.load(data.tags["graph"])
-    scores = tggbench.evaluate(real, fake).scores
+    scores = tggbench.evaluate(real, fake, "quality,temporal").scores
     expected = {name: math.nan if score is None else score for name, score in scores.items()}
     expected |= {f"cost/{name}": value for name, value in result["cost"].items()}
     assert {name: data.metrics[name] for name in expected} == pytest.approx(expected, nan_ok=True)
@@ -200,3 +202,62 @@ def test_mlflow_holds_each_cell_once_and_whole_even_after_an_interruption(projec
     client.delete_experiment(experiment)
     tracking.track(params)
     assert len(client.search_runs([experiment])) == 2
+
+
+def test_one_entry_adds_a_file_to_the_shipped_profile(tmp_path):
+    text = (ROOT / "params.yaml").read_text().replace("# example: {path", "example: {path")
+    (tmp_path / "params.yaml").write_text(text)
+    params = read_params(tmp_path / "params.yaml")
+    assert params.grid.datasets[-1] == "example"
+    assert params.datasets["example"].path == "data/example.csv"
+
+
+def test_the_analyses_reach_the_summary_and_mlflow(project, capsys):
+    project.params |= {"models": {}, "controls": {"copy": {}}}
+    project.params["evaluation"]["metrics"] = ["overlap"]
+    targets = {
+        "audit": ["example", "controls"],
+        "sensitivity": ["example"],
+        "forecast": ["example"],
+    }
+    targets["classify"] = ["dblp_ct1"]
+    project.params["analyses"] = {kind: target[:1] for kind, target in targets.items()}
+    (project.folder / "data/flows.csv").write_text(
+        "src,dst,t,weight\n"
+        + "".join(
+            f"{u},{(u + k) % 9},{t},{k}\n" for t in range(12) for u in range(9) for k in (1, 2)
+        )
+    )
+    project.params["datasets"]["example"] = {"path": "data/flows.csv"}
+    params = params_of(project)
+    prepare(params)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TGGBENCH_MIRROR", str(project.folder / "mirror"))
+        patch.setenv("TGGBENCH_CACHE", str(project.folder / "mirror"))
+        states = [getattr(analyses, kind)(params, *t)["state"] for kind, t in targets.items()]
+    assert states == ["ok", "ok", "ok", "unobtainable"]
+    run_to_summary(params)
+    tracking.track(params)
+    assert summary.finish() == 0
+    assert "Warning: no classify/dblp_ct1" in capsys.readouterr().err
+
+    assert [run.data.metrics["privacy/membership_auc"] for run in project.runs()] == [1, 1]
+    with open_experiment(params.tracking.beside("analyses")) as (client, experiment):
+        runs = {run.data.params["analysis"]: run for run in client.search_runs([experiment])}
+    assert runs.keys() == {"sensitivity", "forecast"}
+    assert runs["forecast"].data.metrics["repeat_last_step/ndcg"] == pytest.approx(1)
+    curve = client.get_metric_history(runs["sensitivity"].info.run_id, "privacy/edge_overlap")
+    assert [point.step for point in curve] == [0, 5, 10, 25, 50, 75, 90]
+    assert all(point.value == pytest.approx(1 - point.step / 100, abs=0.01) for point in curve)
+    files = {file.path for file in client.list_artifacts(runs["sensitivity"].info.run_id)}
+    assert files == {"sensitivity.csv", "sensitivity.png"}
+
+
+def test_a_memo_computes_once_for_the_same_inputs(tmp_path):
+    def remembered(value, *inputs):
+        return folder_memo(tmp_path, *inputs)("weights", lambda: {"w": np.array(value)})["w"]
+
+    assert [remembered(1, "a"), remembered(2, "a"), remembered(3, "b")] == [1, 1, 3]
+    (stored,) = tmp_path.glob("*/*.npz")
+    stored.write_bytes(b"damaged")
+    assert remembered(4, "b") == 4

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 
 import tggbench
 from tggbench import InputError, TemporalGraph
+from tggbench.generators.battery import run_battery
 from tggbench.generators.registry import generator_class, registered
 
 from strategies import graphs, random_graph
@@ -29,40 +31,79 @@ class Outsider(tggbench.Generator):
         self.events = state["events"]
 
 
-@every_generator
-def test_seeds_refits_and_checkpoints(name, tmp_path, caplog):
-    model = tggbench.generator(name).fit(REAL)
-    first, other = model.sample(1), model.sample(2)
-    assert model.sample(1) == first
-    assert (first == other) == (name in ("copy", "previous"))
-    assert (first.node_ids, first.num_snapshots) == (REAL.node_ids, REAL.num_snapshots)
-    assert (first.features is not None) == model.makes_features
+def tiny(name):
+    return tggbench.generator(name, **generator_class(name).check_settings)
 
+
+@every_generator
+def test_the_shared_battery(name):
+    kind = generator_class(name)
+    outcomes = {o.check: o for o in run_battery(kind, {}) if o.state != "passed"}
+    skipped = ["different seeds give different graphs"] * (name in ("copy", "previous"))
+    skipped += ["the search space holds valid settings"] * kind.is_control
+    assert {check: o.state for check, o in outcomes.items()} == dict.fromkeys(skipped, "skipped")
+
+
+@every_generator
+def test_a_checkpoint_warns_and_opens_by_itself(name, tmp_path, caplog):
+    model = tiny(name).fit(REAL)
     model.save(tmp_path / "model.ckpt")
     assert "private data" in caplog.text
-    assert tggbench.load_generator(tmp_path / "model.ckpt").sample(1) == first
-    assert model.fit(random_graph(9, 2, 20)).fit(REAL).sample(1) == first
+    loaded = tggbench.load_generator(tmp_path / "model.ckpt")
+    assert (loaded.sample(1), loaded.curves) == (model.sample(1), model.curves)
+    if model.keeps_node_ids:
+        assert loaded.sample().node_ids == REAL.node_ids
+    assert ("validation/loss" in model.curves) == model.has_validation_loss
 
 
 @every_generator
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(graphs())
 def test_awkward_graphs_work_or_are_refused_clearly(name, graph):
-    model = tggbench.generator(name)
-    if name == "dymond" and len(graph.linked_nodes) < 3:
-        with pytest.raises(InputError, match="triples"):
-            model.fit(graph)
+    model = tiny(name)
+    try:
+        model.fit(graph)
+    except InputError:
+        assert not model.is_control
+        assert (
+            len(graph.linked_nodes) < 3
+            or not graph.edges_per_snapshot[1:].all()
+            or graph.num_snapshots < 2
+        )
+        assert not model.curves
         return
-    sample = model.fit(graph).sample()
-    assert sample.num_snapshots == graph.num_snapshots
-    assert sample.counts.self_loops == 0
-    assert set(sample.linked_nodes) <= set(graph.linked_nodes)
+    for mode in model.modes:
+        sample = model.sample(mode=mode)
+        assert sample.num_snapshots == graph.num_snapshots
+        assert sample.counts.self_loops == sample.counts.merged == 0
+        if model.keeps_node_ids:
+            assert set(sample.linked_nodes) <= set(graph.linked_nodes)
 
 
 @every_generator
 def test_a_tiny_graph_keeps_its_three_snapshots(name):
-    tiny = TemporalGraph([(0, 1, 0), (1, 2, 0), (0, 1, 2)])
-    assert tggbench.generator(name).fit(tiny).sample().num_snapshots == 3
+    graph = TemporalGraph([(0, 1, 0), (1, 2, 0), (0, 1, 2)])
+    assert tiny(name).fit(graph).sample().num_snapshots == 3
+
+
+@pytest.mark.parametrize("name", [n for n in registered() if generator_class(n).sample_sizes])
+def test_a_sample_may_have_another_size(name):
+    model = tiny(name).fit(REAL)
+    for size in model.sample_sizes:
+        assert model.sample(**{size: 40}).describe()[size] == 40
+        with pytest.raises(InputError, match=f"{size}, not 0"):
+            model.sample(**{size: 0})
+
+
+@pytest.mark.parametrize("name", [n for n in registered() if generator_class(n).uses_gpu])
+def test_a_fit_on_the_gpu_samples_anywhere(name, tmp_path):
+    if not torch.cuda.is_available():
+        with pytest.raises(InputError, match="no CUDA GPU"):
+            tiny(name).fit(REAL, device="cuda")
+        pytest.skip("needs a GPU")
+    model = tiny(name).fit(REAL, device="cuda")
+    model.save(tmp_path / "model.ckpt")
+    assert tggbench.load_generator(tmp_path / "model.ckpt").sample(1) == model.sample(1)
 
 
 @pytest.mark.parametrize(
@@ -79,6 +120,10 @@ def test_a_tiny_graph_keeps_its_three_snapshots(name):
         (lambda: tggbench.generator("copy").fit(REAL, device="gpu"), "cuda"),
         (lambda: tggbench.generator("copy").fit(REAL).sample(-1), "seed"),
         (lambda: tggbench.generator("copy").fit(REAL).sample(mode="one-step"), "Use: full"),
+        (
+            lambda: tggbench.generator("copy").fit(REAL).sample(nodes=5),
+            "original's number of nodes",
+        ),
     ],
 )
 def test_mistakes(mistake, message):

@@ -1,13 +1,19 @@
 """``evaluate``."""
 
 import logging
-from typing import Annotated, Any
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import tggbench
-from tggbench.cli import options
+from tggbench.cli import options, results
 from tggbench.cli.reading import Reading, reads_graph
+from tggbench.errors import InputError
+
+if TYPE_CHECKING:
+    from tggbench.metrics.conditions import Condition
 
 log = logging.getLogger(__name__)
 
@@ -18,15 +24,17 @@ def evaluate(
     generated: Annotated[
         list[str] | None, typer.Argument(metavar="GENERATED...", help="The graphs to score.")
     ] = None,
-    metrics: Annotated[
-        str | None, typer.Option(metavar="quality,temporal", help="By default, all groups.")
-    ] = None,
-    population: Annotated[
-        str | None,
-        typer.Option(metavar="active|all", help="The nodes described in each snapshot."),
-    ] = None,
+    metrics: results.Metrics = None,
+    population: results.Population = None,
     controls: Annotated[bool, typer.Option("--controls", help="Score the controls too.")] = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.html", help="Write a report, which includes the controls."),
+    ] = None,
+    requirements: results.Requirements = None,
+    exposed: results.Exposed = 0,
     seed: options.Seed = 0,
+    device: options.Device = "auto",
     assignments: options.Assignments = None,
     generated_times: Annotated[
         str | None,
@@ -38,66 +46,92 @@ def evaluate(
 ) -> None:
     """Score generated graphs against the original. The reading options are the original's."""
     from tggbench.generators.registry import control_names
-    from tggbench.metrics.catalogue import PROTOCOL, EvaluationSettings
 
-    if not generated and not controls:
-        raise tggbench.InputError("Give at least one generated graph, or --controls.")
-    settings = options.parse_assignments(assignments)
-    if population is not None:
-        settings["population"] = population
-    used = EvaluationSettings.checked(settings, "--set").model_dump(mode="json")
+    generated = generated or []
+    if not generated and not (controls or report):
+        raise InputError("Give at least one generated graph, or --controls.")
+    conditions = _conditions(requirements or [], metrics, generated)
+    settings = results.evaluation_settings(assignments, population, seed)
+    if report:
+        _check_report_destination(report, original, *generated)
     real = tggbench.load(original, **reading)
-    evaluator = tggbench.Evaluator(real, metrics, **used)
+    evaluator = tggbench.Evaluator(real, metrics, device=device, portraits=bool(report), **settings)
     candidates = [
         (
             name,
             tggbench.load_generated(name, real, times=generated_times, columns=reading["columns"]),
         )
-        for name in generated or []
+        for name in generated
     ]
     for name, graph in [(original, real), *candidates]:
         if graph.counts.rows > graph.num_edges:
             loops, merged = graph.counts.self_loops, graph.counts.merged
             log.info("%s: %d self loops dropped, %d rows merged.", name, loops, merged)
 
-    def result(name: str, graph: "tggbench.TemporalGraph", mode: str | None) -> dict[str, Any]:
-        scored = evaluator.evaluate(graph)
+    def row(name: str, graph: "tggbench.TemporalGraph", mode: str | None) -> results.Row:
+        log.info("Scoring %s.", name)
         kind = {"name": name, "control": mode is not None, "mode": mode, **vars(graph.counts)}
-        return {**kind, "scores": scored.scores, "reasons": scored.reasons, "values": scored.values}
+        return kind | evaluator.evaluate(graph).as_json(with_details=bool(report))
 
-    results = [result(name, graph, None) for name, graph in candidates]
-    for name in control_names() if controls else []:
+    rows = [row(name, graph, None) for name, graph in candidates]
+    for name in control_names() if controls or report else []:
         control = tggbench.generator(name).fit(real, seed=seed)
-        results.append(result(name, control.sample(seed), control.modes[0]))
+        rows.append(row(name, control.sample(seed), control.modes[0]))
+    document = results.document(original, real, evaluator.settings, rows)
+    if report:
+        _write_report(document, report)
+    if exposed:  # after the report, which must hold no real id
+        from tggbench.metrics.copying.overlap import Overlap
+
+        for own, (_, graph) in zip(rows, candidates, strict=False):
+            own["exposed"] = Overlap(real).most_exposed(graph, exposed)
 
     if as_json:
-        context = {"protocol": PROTOCOL, "settings": used, "data_hash": real.fingerprint}
-        options.print_json({**context, "results": results})
+        options.print_json(document)
     else:
-        _print_results(original, results)
+        _print_results(original, rows)
+    if report:
+        log.info("Wrote the report to %s.", report)
+    results.enforce(conditions, rows[: len(candidates)])
 
 
-def _print_results(original: str, results: list[dict[str, Any]]) -> None:
-    from tggbench.tables import format_score, print_scores, printable
+def _conditions(
+    texts: Sequence[str], metrics: str | None, generated: Sequence[str]
+) -> list["Condition"]:
+    from tggbench.metrics.catalogue import groups_for, metric_groups, parts_of
+    from tggbench.metrics.conditions import Condition
 
+    conditions = [Condition.parse(text) for text in texts]
+    if conditions and not generated:
+        raise InputError("--require applies to generated graphs, not to controls. Give one.")
+    for score in (condition.score for condition in conditions):
+        needed = groups_for(score)
+        if not needed:
+            raise InputError(f"Only `audit` computes {score}. Give it the --require.")
+        if not parts_of(metric_groups(metrics)) >= set(needed):
+            raise InputError(f"--require needs {score}. Add {','.join(needed)} to --metrics.")
+    return conditions
+
+
+def _check_report_destination(report: Path, *inputs: str) -> None:
+    from tggbench.report import report_paths
+
+    for path in report_paths(report):
+        options.refuse_overwriting_inputs(path, *inputs)
+
+
+def _write_report(document: results.Row, path: Path) -> None:
+    from tggbench.report import records_of, write_report
+
+    write_report(records_of(document), path)
+
+
+def _print_results(original: str, rows: list[results.Row]) -> None:
     titles = {
-        None: f"Distance from {original} (lower is better)",
+        None: f"Scores against {original}",
         "full": "Controls",
         "one-step": "Controls that see the real previous snapshot",
     }
     for mode, title in titles.items():
-        print_scores(
-            title,
-            [
-                (row["name"], {name: format_score(v) for name, v in row["scores"].items()})
-                for row in results
-                if row["mode"] == mode
-            ],
-        )
-    affected: dict[tuple[str, str], list[str]] = {}
-    for row in results:
-        for score_and_reason in row["reasons"].items():
-            affected.setdefault(score_and_reason, []).append(row["name"])
-    for (score, reason), names in affected.items():
-        whose = "" if len(names) == len(results) else f" for {', '.join(names)}"
-        print(printable(f"No {score}{whose}: {reason}"))
+        results.print_rows(title, [row for row in rows if row["mode"] == mode])
+    results.print_remarks(rows)

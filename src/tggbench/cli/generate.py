@@ -8,6 +8,7 @@ import typer
 
 import tggbench
 from tggbench.cli import options
+from tggbench.cli.choosing import Choice
 from tggbench.cli.reading import Reading, reads_graph
 from tggbench.errors import InputError
 
@@ -19,9 +20,7 @@ def generate(
     graph: options.Graph,
     output: options.Output,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="See `models`.")] = None,
-    mode: Annotated[
-        str | None, typer.Option(metavar="full|one-step", help="By default the model's first.")
-    ] = None,
+    mode: options.Mode = None,
     seed: options.Seed = 0,
     length: Annotated[
         int | None, typer.Option(help="Snapshots to draw, if not as many as the original has.")
@@ -31,6 +30,7 @@ def generate(
     ] = None,
     device: options.Device = "auto",
     assignments: options.Assignments = None,
+    profile: options.Profile = None,
     save: Annotated[Path | None, typer.Option(metavar="CKPT", help="Keep the fit.")] = None,
     load: Annotated[Path | None, typer.Option(metavar="CKPT", help="Use a kept fit.")] = None,
     times: options.Times = "snapshots",
@@ -47,13 +47,15 @@ def generate(
     if save:
         refuse_folder(save)
         options.refuse_overwriting_inputs(save, graph)
-    generator = _generator(model, assignments, load)
+    choice = Choice(graph, reading, profile)
+    generator = _generator(choice, model, assignments, load)
     mode = generator.checked_mode(mode)
     sizes = generator.checked_sizes(snapshots=length, nodes=nodes)
-    real = tggbench.load(graph, **reading)
+    real = choice.graph()
     if load is None:
         log.info("Fitting %s on %s.", generator.name, graph)
-        generator.fit(real, seed=seed, device=device)
+        with options.prints_as_notices():
+            generator.fit(real, seed=seed, device=device)
     elif generator.data_fingerprint != real.fingerprint:
         raise InputError(
             f"{load} was fitted on other data than {graph}. Give the same graph and reading "
@@ -61,7 +63,8 @@ def generate(
         )
     if save:
         generator.save(save)
-    sample = generator.sample(seed, mode=mode, **sizes)
+    with options.prints_as_notices():
+        sample = generator.sample(seed, mode=mode, **sizes)
     tggbench.save(sample, output, times=times)
 
     if as_json:
@@ -78,7 +81,7 @@ def generate(
 
 
 def _generator(
-    model: str | None, assignments: list[str] | None, checkpoint: Path | None
+    choice: Choice, model: str | None, assignments: list[str] | None, checkpoint: Path | None
 ) -> "tggbench.Generator":
     if checkpoint is not None:
         if assignments:
@@ -86,4 +89,4 @@ def _generator(
         return tggbench.load_generator(checkpoint, model)
     if model is None:
         raise InputError("Choose a generator with --model NAME; `tggbench models` lists them.")
-    return tggbench.generator(model, **options.parse_assignments(assignments))
+    return choice.generator(model, assignments)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import tggbench
-from tggbench.cli import evaluate, generate, graphs, listings
+from tggbench.cli import analyses, check, evaluate, generate, graphs, kernel, listings, report, tune
 from tggbench.errors import InputError
 
 app = typer.Typer(
@@ -22,10 +22,16 @@ for command in (
     graphs.convert,
     generate.generate,
     evaluate.evaluate,
+    analyses.audit,
+    analyses.sensitivity,
+    tune.tune,
+    report.report,
+    check.check,
     listings.datasets,
     listings.models,
 ):
     app.command()(command)
+app.add_typer(kernel.app, name="kernel")
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,6 +1,9 @@
 """Options that several commands share."""
 
 import json
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,25 +22,65 @@ Times = Annotated[
     str,
     typer.Option(metavar="snapshots|original", help="Write snapshot numbers, or each bin's start."),
 ]
+Model = Annotated[
+    str, typer.Option(metavar="NAME", help="See `models`; or your own package.module:Class.")
+]
+Mode = Annotated[
+    str | None, typer.Option(metavar="full|one-step", help="By default the model's first.")
+]
+Profile = Annotated[
+    Path | None,
+    typer.Option(metavar="FOLDER", help="Take settings from its params.yaml and tuned.yaml."),
+]
 Device = Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where to train.")]
 
 
 def parse_assignments(assignments: list[str] | None) -> dict[str, Any]:
     """Values are JSON where they can be, and text otherwise.
 
-    >>> parse_assignments(["rate=0.5", "arrivals=shuffled"])
-    {'rate': 0.5, 'arrivals': 'shuffled'}
+    >>> parse_assignments(["rate=0.5", "encoder.cell=TGCN"])
+    {'rate': 0.5, 'encoder': {'cell': 'TGCN'}}
     """
-    settings = {}
+    settings: dict[str, Any] = {}
     for assignment in assignments or []:
         key, equals, text = assignment.partition("=")
         if not equals:
             raise InputError(f"--set takes KEY=VALUE, not {assignment!r}.")
+        *parents, leaf = key.strip().split(".")
+        section = settings
+        for parent in parents:
+            section = section.setdefault(parent, {})
+            if not isinstance(section, dict):
+                raise InputError(f"--set gives {parent} both a value and the setting {key}.")
         try:
-            settings[key.strip()] = json.loads(text)
+            section[leaf] = json.loads(text)
         except ValueError:
-            settings[key.strip()] = text
+            section[leaf] = text
     return settings
+
+
+def given(reading: Mapping[str, Any]) -> dict[str, Any]:
+    """The reading options that the user set."""
+    return {
+        name: value for name, value in reading.items() if value is not None and value is not False
+    }
+
+
+@contextmanager
+def needing_pipeline(what: str) -> Iterator[None]:
+    """Round imports of ``experiments``, whose libraries are an optional extra."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{what} needs {error.name}. Install tggbench with its extra: "
+            "pip install '.[pipeline]'."
+        ) from error
+
+
+def prints_as_notices() -> AbstractContextManager[object]:
+    """Round a generator's work: someone else's may print, and stdout is for the result."""
+    return redirect_stdout(sys.stderr)
 
 
 def refuse_overwriting_inputs(written: Path, *others: str | Path | None) -> None:

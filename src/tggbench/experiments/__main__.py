@@ -7,7 +7,16 @@ from collections.abc import Callable
 from filelock import FileLock
 
 from tggbench.errors import InputError, require_known
-from tggbench.experiments import datasets, generation, layout, scoring, store, summary, tracking
+from tggbench.experiments import (
+    analyses,
+    datasets,
+    generation,
+    layout,
+    scoring,
+    store,
+    summary,
+    tracking,
+)
 from tggbench.experiments.isolation import show_notices
 from tggbench.experiments.params import Params, read_params
 from tggbench.experiments.plan import plan
@@ -18,6 +27,7 @@ _WHOLE_RUN: dict[str, Callable[[Params], int | None]] = {
     "plan": plan,
     "summary": summary.summarise,
     "track": tracking.track,
+    "report": lambda params: summary.report(),
     "finish": lambda params: summary.finish(),
 }
 # These record a failure in their status and exit with 0, so that DVC goes on with the rest.
@@ -26,6 +36,10 @@ _FALLIBLE: dict[str, Callable[..., Record]] = {
     "prepare": datasets.prepare,
     "generate": generation.generate,
     "evaluate": scoring.evaluate,
+    "audit": analyses.audit,
+    "sensitivity": analyses.sensitivity,
+    "classify": analyses.classify,
+    "forecast": analyses.forecast,
 }
 
 
@@ -44,8 +58,9 @@ def main() -> int | None:
         store.serve(params.tracking, arguments.port)
         return 0
 
-    takes_model = stage in ("generate", "evaluate")
-    wanted = {"dataset": [*params.datasets]} | ({"model": params.groups} if takes_model else {})
+    wanted = {"dataset": dict(params.analyses).get(stage, [*params.datasets])}
+    if stage in ("generate", "evaluate", "audit"):
+        wanted["model"] = params.groups
     if len(target) != len(wanted):
         parser.error(f"{stage} takes a {' and a '.join(wanted)}")
     for name, (kind, known) in zip(target, wanted.items(), strict=True):

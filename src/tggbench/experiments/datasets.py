@@ -23,7 +23,6 @@ from tggbench.experiments.records import (
 )
 from tggbench.io.files import atomic_path
 from tggbench.io.stored import write_stored
-from tggbench.loading import load
 
 
 def fetch(params: Params, name: str) -> Record:
@@ -57,7 +56,7 @@ def _build(name: str, dataset: DatasetParams, files: list[Path]) -> None:
     if dataset.path is None:
         graph = DATASETS[name].build(files, dataset.binning)
     else:
-        graph = load(Path(dataset.path), **dataset.model_dump(exclude={"path"}))
+        graph = dataset.load(name)
     write_stored(graph, layout.prepared(name))
 
 

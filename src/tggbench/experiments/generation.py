@@ -2,7 +2,6 @@
 
 import logging
 from functools import partial
-from math import isfinite
 
 from tggbench.compiled import time_call
 from tggbench.experiments import layout, provenance
@@ -19,6 +18,7 @@ from tggbench.experiments.records import (
     cells_of,
     digest,
     finished,
+    finite_curves,
     keep_only,
     outcome,
     stage_outcome,
@@ -27,8 +27,11 @@ from tggbench.generators.base import Generator
 from tggbench.generators.registry import generator
 from tggbench.io.files import sha256_of
 from tggbench.io.stored import read_stored, write_stored
+from tggbench.versions import versions
 
 log = logging.getLogger(__name__)
+
+_TUNING_BUDGET = {"trials", "objective", "seconds"}
 
 
 def generate(params: Params, dataset: str, group: str) -> Record:
@@ -42,7 +45,7 @@ def generate(params: Params, dataset: str, group: str) -> Record:
     kept = [path for cell in done for path in (cell.graph_path, cell.record_path)]
     keep_only(layout.generated(dataset, group), kept)
 
-    for contender in params.contenders(group):
+    for contender in params.contenders(group, dataset):
         todo = {c: inputs[c] for c in cells if c.model == contender.label and c not in done}
         if not todo:
             continue
@@ -68,9 +71,11 @@ def _inputs(
         "fit_seed": params.grid.fit_seed,
         "generator": contender.generator,
         "control": contender.kind.is_control,
+        "keeps_node_ids": contender.kind.keeps_node_ids,
         "settings": contender.settings,
+        "tuned": contender.tuned and contender.tuned.model_dump(include=_TUNING_BUDGET),
         "reading": params.datasets[cell.dataset].model_dump(mode="json"),
-        "versions": provenance.versions(),
+        "versions": versions(),
     }
     return inputs | {"key": digest([inputs, data, code])}
 
@@ -87,6 +92,8 @@ def _fit_and_sample(
 ) -> None:
     real = read_stored(layout.prepared(dataset))
     model = generator(contender.generator, **contender.settings)
+    if contender.tuned and contender.tuned.data_hash not in (None, real.fingerprint):
+        log.warning("%s has changed since %s was tuned on it.", dataset, contender.label)
     log.info("Fitting %s on %s.", contender.label, dataset)
     _, fit_seconds = time_call(partial(model.fit, real, seed=fit_seed))
     for cell, record in todo.items():
@@ -104,10 +111,7 @@ def _sample(model: Generator, cell: Cell, fit_seconds: float) -> Record:
         "graph": cell.graph_path.as_posix(),
         "graph_sha256": sha256_of(cell.graph_path),
         "info": {"edges": graph.num_edges, **graph.info},
-        "curves": {
-            name: [float(value) if isfinite(value) else None for value in curve]
-            for name, curve in model.curves.items()
-        },
+        "curves": finite_curves(model.curves),
         "cost": {
             "fit_seconds": fit_seconds,
             "sample_seconds": sample_seconds,

@@ -11,9 +11,12 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
+from contextvars import ContextVar
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -21,35 +24,110 @@ from tggbench.errors import InputError
 from tggbench.experiments.params import Limits
 
 _POLL_SECONDS = 0.05
+_EXIT_SECONDS = 10
 _MAX_REASON = 500
+_parent: ContextVar[Connection] = ContextVar("parent")
+
+
+class WorkFailedError(Exception):
+    """Its text is the reason."""
+
+
+class Worker:
+    """A child process that calls ``work``, which must be picklable, as often as it is asked.
+
+    ``work`` keeps its state between calls, unless a call kills the child or breaks a limit.
+    """
+
+    def __init__(self, work: Callable[..., Any], limits: Limits) -> None:
+        self._work, self._limits = work, limits
+        self._child: BaseProcess | None = None
+
+    def call(
+        self,
+        *arguments: Any,
+        answer: Callable[[Any], Any] | None = None,
+        should_stop: Callable[[], bool] = lambda: False,
+    ) -> Any:
+        """``answer`` replies to ``ask_parent``. Raises ``WorkFailedError``."""
+        try:
+            kind, content = self._converse(arguments, answer, should_stop)
+        except BaseException:
+            self.close()
+            raise
+        if kind == "failed":
+            raise WorkFailedError(content)
+        return content
+
+    def close(self) -> None:
+        if self._child is not None:
+            for process in _family(self._child):
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            self._child.join()
+            self._pipe.close()
+            self._child = None
+
+    def _converse(
+        self,
+        arguments: tuple[Any, ...],
+        answer: Callable[[Any], Any] | None,
+        should_stop: Callable[[], bool],
+    ) -> tuple[str, Any]:
+        deadline = time.monotonic() + self._limits.minutes * 60
+        child = self._child or self._start()
+        try:
+            self._pipe.send(arguments)
+            while True:
+                self._enforce_limits(child, deadline)
+                if should_stop():
+                    raise WorkFailedError("Stopped.")
+                if self._pipe.poll(_POLL_SECONDS):
+                    kind, content = self._pipe.recv()
+                    if kind != "question":
+                        return kind, content
+                    self._pipe.send(answer(content) if answer else None)
+                elif not child.is_alive() and not self._pipe.poll():
+                    raise EOFError  # its own children may still hold the pipe open
+        except (EOFError, ConnectionError):
+            child.join(_EXIT_SECONDS)
+        if child.exitcode == -signal.SIGKILL:
+            raise WorkFailedError("Killed by the system, probably for lack of memory.")
+        raise WorkFailedError(f"The process ended early, with status {child.exitcode}.")
+
+    def _start(self) -> BaseProcess:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, childs_end = context.Pipe()
+        self._child = context.Process(target=_serve, args=(self._work, childs_end))
+        self._child.start()
+        childs_end.close()
+        return self._child
+
+    def _enforce_limits(self, child: BaseProcess, deadline: float) -> None:
+        limits = self._limits
+        if time.monotonic() > deadline:
+            raise WorkFailedError(f"Out of time: over {limits.minutes:g} minutes (limits.minutes).")
+        if _resident_bytes(child) > limits.memory_gb * 1e9:
+            raise WorkFailedError(
+                f"Out of memory: over {limits.memory_gb:g} GB (limits.memory_gb)."
+            )
 
 
 def run_limited(work: Callable[[], None], limits: Limits) -> str | None:
-    """Run ``work``, which must be picklable. Returns why it failed, or None."""
-    context = multiprocessing.get_context("spawn")
-    receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(target=_run_child, args=(work, sender))
-    deadline = time.monotonic() + limits.minutes * 60
-    child.start()
-    watched = psutil.Process(child.pid)
-    try:
-        while child.is_alive():
-            if time.monotonic() > deadline:
-                return f"Out of time: over {limits.minutes:g} minutes (limits.minutes)."
-            if _resident_bytes(watched) > limits.memory_gb * 1e9:
-                return f"Out of memory: over {limits.memory_gb:g} GB (limits.memory_gb)."
-            child.join(_POLL_SECONDS)
-    finally:
-        for process in _family(watched):
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        child.join()
-    if receiver.poll():
-        reason: str | None = receiver.recv()
-        return reason
-    if child.exitcode == -signal.SIGKILL:
-        return "Killed by the system, probably for lack of memory."
-    return f"The process ended early, with status {child.exitcode}."
+    """Run ``work`` once in a worker. Returns why it failed, or None."""
+    with closing(Worker(work, limits)) as worker:
+        try:
+            worker.call()
+        except WorkFailedError as error:
+            return str(error)
+    return None
+
+
+def ask_parent(question: Any) -> Any:
+    """From inside a worker's call."""
+    pipe = _parent.get()
+    pipe.send(("question", question))
+    return pipe.recv()
 
 
 def reason_for(error: Exception) -> str:
@@ -77,15 +155,21 @@ def show_notices() -> None:
     log.setLevel(logging.INFO)
 
 
-def _run_child(work: Callable[[], None], sender: Connection) -> None:
+def _serve(work: Callable[..., Any], pipe: Connection) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # stdout is for the parent's result
+    sys.stdout = sys.stderr
     show_notices()
-    try:
-        work()
-    except Exception as error:
-        sender.send(reason_for(error))
-    else:
-        sender.send(None)
+    _parent.set(pipe)
+    with suppress(EOFError, ConnectionError):
+        while True:
+            arguments = pipe.recv()
+            try:
+                reply = "done", work(*arguments)
+            except Exception as error:
+                reply = "failed", reason_for(error)
+            pipe.send(reply)
 
 
 def _end_with_parent() -> None:
@@ -95,16 +179,19 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _family(process: psutil.Process) -> list[psutil.Process]:
+def _family(child: BaseProcess) -> list[psutil.Process]:
+    if not child.is_alive():  # its id may be another's by now
+        return []
     try:
+        process = psutil.Process(child.pid)
         return [*process.children(recursive=True), process]
     except psutil.NoSuchProcess:
         return []
 
 
-def _resident_bytes(process: psutil.Process) -> int:
+def _resident_bytes(child: BaseProcess) -> int:
     total = 0
-    for member in _family(process):
+    for member in _family(child):
         with suppress(psutil.NoSuchProcess):
             total += member.memory_info().rss
     return total

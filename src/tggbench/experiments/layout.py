@@ -12,6 +12,10 @@ RESULTS = OUTPUTS / "summary" / "results.json"
 SCORES_CSV = OUTPUTS / "summary" / "scores.csv"
 ERROR_PLOT = OUTPUTS / "plots" / "error.json"
 TRACKED = OUTPUTS / "tracked.json"
+REPORT = OUTPUTS / "report" / "report.html"
+PARAMS = Path("params.yaml")
+TUNED = Path("tuned.yaml")
+STUDIES = Path("studies")
 
 
 def raw(dataset: str) -> Path:
@@ -28,6 +32,14 @@ def generated(dataset: str, group: str) -> Path:
 
 def scores(dataset: str, group: str) -> Path:
     return OUTPUTS / "scores" / dataset / group
+
+
+def memo(dataset: str) -> Path:
+    return OUTPUTS / "memo" / dataset
+
+
+def analysis(kind: str, *target: str) -> Path:
+    return OUTPUTS.joinpath("analyses", kind, *target, "result.json")
 
 
 def status(stage: str, *target: str) -> Path:

@@ -2,18 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from tggbench.datasets.catalogue import DATASETS
-from tggbench.errors import InputError, require_known
+from tggbench.errors import require_known
+from tggbench.experiments import layout
+from tggbench.experiments.tuned import EMPTY_IF_BLANK, Tuned, TunedEntries, read_tuned, read_yaml
 from tggbench.generators.base import Generator
 from tggbench.generators.registry import generator_class
+from tggbench.graph import TemporalGraph
 from tggbench.io.binning import Binning
+from tggbench.io.sidecar import sidecar_path
+from tggbench.loading import load
 from tggbench.metrics.catalogue import EvaluationSettings, metric_groups
 from tggbench.settings import Settings
 
@@ -35,8 +39,12 @@ def _distinct(values: list[Any]) -> list[Any]:
 
 
 Name = Annotated[str, AfterValidator(_safe_name)]
-_EMPTY_IF_BLANK = BeforeValidator(lambda value: {} if value is None else value)
-Entries = dict[Name, Annotated[dict[str, Any], _EMPTY_IF_BLANK]]
+_Names = Annotated[
+    list[Name],
+    BeforeValidator(lambda names: list(names) if isinstance(names, dict) else names),
+    AfterValidator(_distinct),
+]
+Entries = dict[Name, Annotated[dict[str, Any], EMPTY_IF_BLANK]]
 
 
 class DatasetParams(Settings):
@@ -51,6 +59,17 @@ class DatasetParams(Settings):
     def binning(self) -> Binning:
         return Binning(None if self.bin is None else str(self.bin), self.snapshots, self.drop_empty)
 
+    def load(self, name: str, folder: Path = Path(), *, weights: bool = False) -> TemporalGraph:
+        """``folder`` is that of the params.yaml, which paths count from."""
+        source = name if self.path is None else folder / self.path
+        options = self.model_dump(exclude={"path"})
+        return load(source, **options | ({"weights": True} if weights else {}))
+
+    def files(self) -> list[Path]:
+        """The user's files that the graph is read from."""
+        files = [Path(self.path), sidecar_path(Path(self.path))] if self.path else []
+        return [file for file in files if file.is_file()]
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         _ = self.binning
@@ -60,7 +79,7 @@ class DatasetParams(Settings):
 
 
 class Grid(Settings):
-    datasets: Annotated[list[str], AfterValidator(_distinct), Field(min_length=1)]
+    datasets: Annotated[_Names, Field(min_length=1)]
     seeds: Annotated[
         list[Annotated[int, Field(ge=0)]], AfterValidator(_distinct), Field(min_length=1)
     ]
@@ -80,6 +99,19 @@ class Tracking(Settings):
     experiment: str = Field(min_length=1)
     folder: str
 
+    def beside(self, topic: str) -> "Tracking":
+        """Another experiment in the same store, for runs that are not cells."""
+        return Tracking(experiment=f"{self.experiment}-{topic}", folder=self.folder)
+
+
+class Analyses(Settings):
+    """The datasets that each analysis runs on."""
+
+    audit: _Names = Field(default_factory=list)
+    sensitivity: _Names = Field(default_factory=list)
+    classify: _Names = Field(default_factory=list)
+    forecast: _Names = Field(default_factory=list)
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -87,25 +119,34 @@ class Contender:
 
     label: str
     generator: str
-    kind: type[Generator]
+    given: dict[str, Any]
+    """The profile's settings, and over them any tuned ones."""
     settings: dict[str, Any]
     """With the defaults filled in."""
+    tuned: Tuned | None
+
+    @property
+    def kind(self) -> type[Generator]:
+        return generator_class(self.generator)
 
 
 class Params(Settings):
-    datasets: dict[Name, Annotated[DatasetParams, _EMPTY_IF_BLANK]]
+    datasets: dict[Name, Annotated[DatasetParams, EMPTY_IF_BLANK]]
     grid: Grid
     models: Entries
     controls: Entries
     evaluation: EvaluationParams
     limits: Limits
     tracking: Tracking
+    analyses: Analyses = Analyses()
+    _tuned: TunedEntries = PrivateAttr(default_factory=dict)
 
     @property
     def groups(self) -> list[str]:
         return [*self.models, CONTROLS]
 
-    def contenders(self, group: str) -> list[Contender]:
+    def contenders(self, group: str, dataset: str | None = None) -> list[Contender]:
+        """With a dataset, what was tuned on it applies."""
         entries = self.controls if group == CONTROLS else {group: self.models[group]}
         contenders = []
         for label, entry in entries.items():
@@ -113,8 +154,11 @@ class Params(Settings):
             name = str(given.pop("generator", label))
             kind = generator_class(name)
             owner = f"{CONTROLS if group == CONTROLS else 'models'}.{label}"
+            tuned = None if group == CONTROLS else self._tuned.get(dataset or "", {}).get(label)
+            if tuned:
+                given, owner = given | tuned.settings, f"{layout.TUNED}: {dataset}.{label}"
             settings = kind.settings_type.checked(given, owner).model_dump(mode="json")
-            contenders.append(Contender(label, name, kind, settings))
+            contenders.append(Contender(label, name, given, settings, tuned))
         return contenders
 
     @model_validator(mode="after")
@@ -126,6 +170,10 @@ class Params(Settings):
                 raise ValueError(f"{name} is a named dataset. Give your own file another name.")
         for name in self.grid.datasets:
             require_known("dataset of the grid", name, self.datasets)
+        for name in self.analyses.audit:
+            require_known("dataset of the grid to audit,", name, self.grid.datasets)
+        for name in self.analyses.sensitivity:
+            require_known("dataset for sensitivity,", name, self.datasets)
         if taken := self.models.keys() & {CONTROLS, *self.controls}:
             raise ValueError(f"A model cannot be called {min(taken)!r}: a control has that name.")
         _distinct([f"{name}-{group}" for name in self.grid.datasets for group in self.groups])
@@ -134,10 +182,10 @@ class Params(Settings):
         return self
 
 
-def read_params(path: Path = Path("params.yaml")) -> Params:
-    try:
-        # YAML 1.2, as DVC reads it: PyYAML would take 1e-3 for text.
-        content = YAML(typ="safe", pure=True).load(path.read_bytes())
-    except (OSError, YAMLError) as error:
-        raise InputError(f"Cannot read {path}: {error}") from error
-    return Params.checked(content, str(path))
+def read_params(path: Path = layout.PARAMS) -> Params:
+    """With the ``tuned.yaml`` beside it."""
+    params = Params.checked(read_yaml(path), str(path))
+    params._tuned = read_tuned(path.parent)
+    for dataset, model in product(params.grid.datasets, params.models):
+        params.contenders(model, dataset)
+    return params

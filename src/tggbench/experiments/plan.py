@@ -1,13 +1,14 @@
 """The first stage: queue what must be tried again, and stamp the code that each stage runs."""
 
+from itertools import product
 from pathlib import Path
 
 from tggbench.errors import InputError
 from tggbench.experiments import layout, provenance
 from tggbench.experiments.params import Params
 from tggbench.experiments.records import FAILED, STATUS, UNOBTAINABLE, digest
+from tggbench.experiments.tuned import add_missing_keys
 from tggbench.io.files import sha256_of, write_text
-from tggbench.io.sidecar import sidecar_path
 
 
 def plan(params: Params) -> None:
@@ -16,11 +17,16 @@ def plan(params: Params) -> None:
         if path.is_file() and _needs_another_try(path):
             path.unlink()
 
+    add_missing_keys(Path(), product(params.grid.datasets, params.models))
+
     reading = provenance.reading_code()
-    stamps: dict[str, object] = {"scoring": provenance.scoring_code()}
+    stamps: dict[str, object] = {
+        "scoring": provenance.scoring_code(),
+        "report": provenance.report_code(),
+        "analyses": provenance.analysis_code(),
+    }
     for name, dataset in params.datasets.items():
-        files = [Path(dataset.path), sidecar_path(Path(dataset.path))] if dataset.path else []
-        stamps[f"datasets/{name}"] = [reading, [sha256_of(f) for f in files if f.is_file()]]
+        stamps[f"datasets/{name}"] = [reading, [*map(sha256_of, dataset.files())]]
     for group in params.groups:
         kinds = {contender.kind for contender in params.contenders(group)}
         stamps[f"models/{group}"] = sorted(set(map(provenance.generator_code, kinds)))

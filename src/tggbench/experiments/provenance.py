@@ -2,24 +2,20 @@
 
 import ast
 import inspect
-import platform
+import sys
 from collections.abc import Iterable
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 from tggbench.experiments.records import digest
+from tggbench.generators.adapter import Adapter
 from tggbench.generators.base import Generator
 from tggbench.io.files import sha256_of
+from tggbench.versions import versions
 
 _PACKAGE = Path(__file__).parents[1]
-_LIBRARIES = ("tggbench", "numpy", "scipy", "numba", "torch", "pytorch-lightning")
+_NOT_THE_USERS = {"torch", "pytorch_lightning", "lightning_fabric", "sklearn"}
 _SHARED = ("graph.py", "arrays.py", "compiled.py", "settings.py", "io/stored.py")
-
-
-@cache
-def versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+_SCORING = ("metrics", "models", "kernel", "training", "scores.py", "experiments/scoring.py")
 
 
 def reading_code() -> str:
@@ -27,14 +23,28 @@ def reading_code() -> str:
 
 
 def scoring_code() -> str:
-    return _hash_of(_own("metrics", "experiments/scoring.py"))
+    return _hash_of(_own(*_SCORING))
+
+
+def report_code() -> str:
+    templates = sorted((_PACKAGE / "report/templates").glob("*.*"))
+    return _hash_of([*_own("report", "metrics/catalogue.py"), *templates])
+
+
+def analysis_code() -> str:
+    own = ("analyses", "generators/controls", "datasets", "experiments/analyses.py")
+    return _hash_of(_own(*_SCORING, *own))
 
 
 def generator_code(kind: type[Generator]) -> str:
-    """Covers the package, or lone module, of the class and of each generator that it extends."""
+    """Covers the package, or lone module, of the class and of each class that it extends."""
     sources = _own("generators/base.py", "training", "experiments/generation.py")
-    for ancestor in kind.__mro__:
-        if issubclass(ancestor, Generator) and ancestor is not Generator:
+    if issubclass(kind, Adapter):
+        sources += _own("generators/adapter.py")
+    for ancestor in set((kind.wrapped if issubclass(kind, Adapter) else kind).__mro__) - {
+        Generator
+    }:
+        if ancestor.__module__.partition(".")[0] not in sys.stdlib_module_names | _NOT_THE_USERS:
             module = Path(inspect.getfile(ancestor))
             in_package = module.with_name("__init__.py").exists()
             sources += [module.parent] if in_package else _with_sibling_imports(module)

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from math import isfinite
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -16,6 +17,7 @@ Record: TypeAlias = dict[str, Any]
 STATUS = Format("tggbench-status", 1)
 CELL = Format("tggbench-cell", 1)
 RESULTS = Format("tggbench-results", 1)
+ANALYSIS = Format("tggbench-analysis", 1)
 
 OK = "ok"
 FAILED = "failed"
@@ -31,7 +33,7 @@ def outcome(state: str, reason: str | None = None) -> Record:
 def cells_of(params: Params, dataset: str, group: str) -> dict[Cell, Contender]:
     return {
         Cell(dataset, group, contender.label, mode, seed): contender
-        for contender in params.contenders(group)
+        for contender in params.contenders(group, dataset)
         for mode in contender.kind.modes
         for seed in params.grid.seeds
     }
@@ -41,10 +43,17 @@ def digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def finished(path: Path, key: str) -> Record | None:
+def finite_curves(curves: Mapping[str, Sequence[float]]) -> Record:
+    return {
+        name: [float(value) if isfinite(value) else None for value in curve]
+        for name, curve in curves.items()
+    }
+
+
+def finished(path: Path, key: str, stored_as: Format = CELL) -> Record | None:
     """The record at ``path``, if it is a success with the inputs that ``key`` sums up."""
     try:
-        record = CELL.read_json(path)
+        record = stored_as.read_json(path)
     except InputError:
         return None
     return record if (record.get("state"), record.get("key")) == (OK, key) else None

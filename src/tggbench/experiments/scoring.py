@@ -2,11 +2,13 @@
 
 import logging
 from functools import partial
+from typing import TYPE_CHECKING
 
 from tggbench.experiments import layout, provenance
 from tggbench.experiments.isolation import reason_for, run_limited
 from tggbench.experiments.layout import Cell
-from tggbench.experiments.params import EvaluationParams, Params
+from tggbench.experiments.memo import folder_memo
+from tggbench.experiments.params import Params
 from tggbench.experiments.records import (
     CELL,
     FAILED,
@@ -21,6 +23,9 @@ from tggbench.experiments.records import (
 )
 from tggbench.io.stored import read_stored
 from tggbench.metrics.catalogue import PROTOCOL
+
+if TYPE_CHECKING:
+    from tggbench.metrics.evaluation import Evaluator
 
 log = logging.getLogger(__name__)
 
@@ -40,22 +45,27 @@ def evaluate(params: Params, dataset: str, group: str) -> Record:
     todo = {c: record for c, record in records.items() if record["state"] == OK and c not in done}
     reason = None
     if todo:
-        reason = run_limited(partial(_score, dataset, params.evaluation, todo), params.limits)
+        reason = run_limited(partial(_score, dataset, params, todo), params.limits)
     for cell, record in records.items():
         if not cell.result_path.exists():
             CELL.write_json(cell.result_path, record | (_failure(reason) if cell in todo else {}))
     return stage_outcome(cell.result_path for cell in todo)
 
 
-def _score(dataset: str, evaluation: EvaluationParams, todo: dict[Cell, Record]) -> None:
+def evaluator_for(params: Params, dataset: str, *, portraits: bool) -> "Evaluator":
     from tggbench.metrics.evaluation import Evaluator
 
-    evaluator = Evaluator(read_stored(layout.prepared(dataset)), **evaluation.model_dump())
+    real, settings = read_stored(layout.prepared(dataset)), params.evaluation.model_dump()
+    memo = folder_memo(layout.memo(dataset), real.fingerprint, settings, provenance.scoring_code())
+    return Evaluator(real, portraits=portraits, memo=memo, **settings)
+
+
+def _score(dataset: str, params: Params, todo: dict[Cell, Record]) -> None:
+    evaluator = evaluator_for(params, dataset, portraits=True)
     for cell, record in todo.items():
         log.info("Scoring %s.", cell)
         try:
-            scored = evaluator.evaluate(read_stored(cell.graph_path))
-            result: Record = {key: getattr(scored, key) for key in ("scores", "reasons", "values")}
+            result = evaluator.evaluate(read_stored(cell.graph_path)).as_json(with_details=True)
         except Exception as error:
             result = _failure(reason_for(error))
         CELL.write_json(cell.result_path, record | result)

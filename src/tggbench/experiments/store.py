@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,12 +26,12 @@ _NO_CALLS_HOME = {
     "MLFLOW_DISABLE_AGENT_HINT": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
 }
-_SHOWN_PARAMS = ("dataset", "model", "seed")
+_SHOWN_PARAMS = ("dataset", "model", "mode", "seed")
 _SHOWN_METRICS = (
     "summary/error",
-    "quality/degree",
-    "quality/spectral",
-    "temporal/correlation",
+    "utility/link_auc",
+    "privacy/snapshot_overlap",
+    "kernel/mmd",
     "cost/fit_seconds",
 )
 
@@ -46,7 +46,9 @@ def _sqlite_uri(database: Path) -> str:
 
 
 @contextmanager
-def open_experiment(tracking: Tracking) -> Iterator[tuple["MlflowClient", str]]:
+def open_experiment(
+    tracking: Tracking, shown: Sequence[str] = _SHOWN_METRICS
+) -> Iterator[tuple["MlflowClient", str]]:
     """The client and the experiment's id, under a lock: creating the schema is not race-free."""
     for name, value in _NO_CALLS_HOME.items():
         os.environ.setdefault(name, value)
@@ -70,7 +72,7 @@ def open_experiment(tracking: Tracking) -> Iterator[tuple["MlflowClient", str]]:
             identifier = experiment.experiment_id
             if experiment.lifecycle_stage == "deleted":
                 client.restore_experiment(identifier)
-        client.set_experiment_tag(identifier, _VIEW_TAG, _comparison_view())
+        client.set_experiment_tag(identifier, _VIEW_TAG, _comparison_view(shown))
         yield client, identifier
 
 
@@ -100,16 +102,26 @@ def _create_database(database: Path) -> None:
     unfinished.replace(database)
 
 
+def server_of(tracking: Tracking, port: int = 5000) -> str:
+    """The user's tracking server, or else where ``make ui`` serves the store."""
+    uri = tracking_uri(tracking)
+    return uri if _is_server(uri) else f"http://127.0.0.1:{port}"
+
+
+def _is_server(uri: str) -> bool:
+    return uri.startswith(("http://", "https://"))
+
+
 def comparison_address(server: str, experiment_id: str) -> str:
     """Without ``workflowType``, a fresh browser lands on a page that shows no runs."""
     query = f"workflowType=machine_learning&viewStateShareKey={_VIEW}"
     return f"{server.rstrip('/')}/#/experiments/{experiment_id}/runs?{query}"
 
 
-def _comparison_view() -> str:
+def _comparison_view(metrics: Sequence[str]) -> str:
     """The current runs with their main scores. An address alone cannot choose columns."""
     columns = [f"params.`{name}`" for name in _SHOWN_PARAMS]
-    columns += [f"metrics.`{name}`" for name in _SHOWN_METRICS]
+    columns += [f"metrics.`{name}`" for name in metrics]
     view = {
         "searchFilter": f"tags.{CURRENT_TAG} = 'true'",
         "orderByKey": "params.`dataset`",
@@ -122,14 +134,13 @@ def _comparison_view() -> str:
 def serve(tracking: Tracking, port: int) -> None:
     """Print where to compare the runs, and become the UI's server unless there is one."""
     uri = tracking_uri(tracking)
-    has_server = uri.startswith(("http://", "https://"))
     with open_experiment(tracking) as (client, identifier):
         others = client.search_experiments(filter_string=f"tags.`{_VIEW_TAG}` LIKE '%'")
     experiments = {tracking.experiment: identifier} | {e.name: e.experiment_id for e in others}
     for name, number in experiments.items():
-        address = comparison_address(uri if has_server else f"http://127.0.0.1:{port}", number)
+        address = comparison_address(server_of(tracking, port), number)
         print(f"Compare the runs of {name} at:\n\n  {address}\n", flush=True)
-    if not has_server:
+    if not _is_server(uri):
         os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
         command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", uri]
         command += ["--artifacts-destination", str(Path(tracking.folder).resolve() / "artifacts")]

@@ -1,4 +1,4 @@
-"""The stages ``summary``, which gathers the results, and ``finish``, which prints them."""
+"""The stages ``summary``, which gathers the results, and ``report`` and ``finish``."""
 
 import csv
 import io
@@ -8,6 +8,7 @@ from statistics import fmean, stdev
 
 from tggbench.datasets.catalogue import DATASETS
 from tggbench.experiments import layout
+from tggbench.experiments.analyses import analysis_records
 from tggbench.experiments.params import Params
 from tggbench.experiments.records import (
     CELL,
@@ -22,7 +23,7 @@ from tggbench.experiments.records import (
 )
 from tggbench.io.files import write_json, write_text
 from tggbench.metrics.catalogue import DIRECTIONS
-from tggbench.tables import format_score, print_scores, printable
+from tggbench.tables import LEGEND, format_score, print_scores, printable
 
 _CELL_FIELDS = ("dataset", "model", "mode", "seed", "control", "state", "reason")
 # The values of each score over the seeds that succeeded, by dataset, model and mode.
@@ -37,7 +38,9 @@ def summarise(params: Params) -> None:
         for cell in cells_of(params, dataset, group)
     ]
     datasets = {name: _dataset_outcome(name) for name in params.datasets}
-    RESULTS.write_json(layout.RESULTS, {"datasets": datasets, "results": results})
+    analyses = _without_audits(results, analysis_records(params))
+    summary = {"datasets": datasets, "results": results, "analyses": analyses}
+    RESULTS.write_json(layout.RESULTS, summary)
 
     table = io.StringIO()
     writer = csv.DictWriter(
@@ -56,30 +59,57 @@ def summarise(params: Params) -> None:
     write_json(layout.ERROR_PLOT, points)
 
 
+def report() -> None:
+    from tggbench.report import write_report
+
+    summary = RESULTS.read_json(layout.RESULTS)
+    write_report(summary["results"], layout.REPORT, datasets=summary["datasets"])
+
+
 def finish() -> int:
     """Print what went wrong and the tables. Returns the exit status of the whole run."""
     summary = RESULTS.read_json(layout.RESULTS)
-    for name, dataset in summary["datasets"].items():
-        if dataset["state"] == UNOBTAINABLE:
-            _complain(f"Warning: no {name}. {dataset['reason']}")
+    outcomes = [*summary["datasets"].items()]
+    outcomes += [(f"{a['analysis']}/{a['dataset']}", a) for a in summary.get("analyses", [])]
+    outcomes += [(layout.run_name(result), result) for result in summary["results"]]
+    for name, ended in outcomes:
+        if ended["state"] == UNOBTAINABLE:
+            _complain(f"Warning: no {name}. {ended['reason']}")
 
     rows = _rows(summary["results"])
     controls = {result["model"] for result in summary["results"] if result["control"]}
+    tuned = {(r["dataset"], r["model"]) for r in summary["results"] if r.get("tuned")}
+
+    def heading(dataset: str, model: str) -> str:
+        if model in controls:
+            return f"({model})"
+        return f"{model}, tuned" if (dataset, model) in tuned else model
+
     for dataset, mode in dict.fromkeys((dataset, mode) for dataset, _, mode in rows):
         columns = [
-            (f"({model})" if model in controls else model, _formatted(scores))
+            (heading(dataset, model), _formatted(scores))
             for (row_dataset, model, row_mode), scores in rows.items()
             if (row_dataset, row_mode) == (dataset, mode)
         ]
         kind = " (synthetic)" if dataset in DATASETS and DATASETS[dataset].synthetic else ""
-        print_scores(f"{dataset}{kind}, {mode} mode; lower is better; (controls)", columns)
-    print(f"\nA dash does not apply; {layout.RESULTS} says why. To compare runs: make ui")
+        print_scores(f"{dataset}{kind}, {mode} mode; (controls)", columns)
+    print(f"\n{LEGEND}\nThe report, with reasons: {layout.REPORT}. To compare runs: make ui")
 
-    failures = [(name, d) for name, d in summary["datasets"].items() if d["state"] == FAILED]
-    failures += [(layout.run_name(r), r) for r in summary["results"] if r["state"] == FAILED]
+    failures = [(name, ended) for name, ended in outcomes if ended["state"] == FAILED]
     for name, failure in failures:
         _complain(f"Failed: {name}. {failure['reason']}")
     return 1 if failures else 0
+
+
+def _without_audits(results: list[Record], analyses: list[Record]) -> list[Record]:
+    """Add each audit's scores to its cells, and return the analyses that stand alone."""
+    cells = {layout.run_name(result): result for result in results if result["state"] == OK}
+    audits = [a for a in analyses if (a["analysis"], a["state"]) == ("audit", OK)]
+    for row in (row for audit in audits for row in audit["rows"]):
+        if cell := cells.get(layout.run_name(row)):
+            cell["scores"] |= row["scores"]
+            cell["notes"] |= row["notes"]
+    return [analysis for analysis in analyses if analysis not in audits]
 
 
 def _dataset_outcome(name: str) -> Record:

@@ -6,36 +6,45 @@ and it rebuilds a store that was deleted.
 
 import json
 import logging
-import math
-import re
-import subprocess
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from pathlib import Path
 
 from tggbench.experiments import layout
-from tggbench.experiments.params import Params
-from tggbench.experiments.records import OK, RESULTS, SKIPPED, Record, digest
+from tggbench.experiments.params import Params, Tracking
+from tggbench.experiments.records import OK, RESULTS, SKIPPED, UNOBTAINABLE, Record, digest
+from tggbench.experiments.runs import (
+    RunContent,
+    find_runs,
+    flattened,
+    log_content,
+    points_of,
+    remarks_of,
+)
 from tggbench.experiments.store import CURRENT_TAG, open_experiment
 from tggbench.io.files import write_json
-
-if TYPE_CHECKING:
-    from mlflow import MlflowClient
-    from mlflow.entities import Run
 
 log = logging.getLogger(__name__)
 
 _RESULT_TAG = "result_hash"
 _ENDED = ("FINISHED", "FAILED")
+_SOURCE = {"mlflow.source.name": "dvc repro"}
 
 
 def track(params: Params) -> None:
-    results = RESULTS.read_json(layout.RESULTS)["results"]
-    wanted = {_identity(result): result for result in results if result["state"] != SKIPPED}
-    with open_experiment(params.tracking) as (client, experiment):
+    summary = RESULTS.read_json(layout.RESULTS)
+    tracked = _mirror(params.tracking, summary["results"], _cell_run)
+    if analyses := summary.get("analyses"):
+        tracked += _mirror(params.tracking.beside("analyses"), analyses, _analysis_run)
+    write_json(layout.TRACKED, sorted(tracked))
+
+
+def _mirror(
+    tracking: Tracking, results: list[Record], content_of: Callable[[Record], RunContent]
+) -> list[str]:
+    wanted = {_identity(r): r for r in results if r["state"] not in (SKIPPED, UNOBTAINABLE)}
+    with open_experiment(tracking) as (client, experiment):
         runs = {}
-        for run in _our_runs(client, experiment):
+        for run in find_runs(client, experiment, f"tags.{_RESULT_TAG} LIKE '%'"):
             identity, run_id = run.data.tags[_RESULT_TAG], run.info.run_id
             is_current = identity in wanted and identity not in runs
             if is_current:
@@ -48,15 +57,13 @@ def track(params: Params) -> None:
 
         logged = 0
         for identity, result in wanted.items():
-            tags = {_RESULT_TAG: identity, CURRENT_TAG: "true"}
-            run = runs.get(identity) or client.create_run(
-                experiment, None, tags, layout.run_name(result)
-            )
+            content, tags = content_of(result), {_RESULT_TAG: identity, CURRENT_TAG: "true"}
+            run = runs.get(identity) or client.create_run(experiment, None, tags, content.name)
             if run.info.status not in _ENDED:
-                _log_result(client, run, result)
+                log_content(client, run, content)
                 logged += 1
-    log.info("MLflow holds %d current runs, %d of them new.", len(wanted), logged)
-    write_json(layout.TRACKED, sorted(wanted))
+    log.info("%s holds %d current runs, %d of them new.", tracking.experiment, len(wanted), logged)
+    return list(wanted)
 
 
 def _identity(result: Record) -> str:
@@ -64,81 +71,24 @@ def _identity(result: Record) -> str:
     return digest({name: value for name, value in result.items() if name not in ("cost", "key")})
 
 
-def _our_runs(client: "MlflowClient", experiment: str) -> list["Run"]:
-    runs: list[Run] = []
-    token = None
-    while True:
-        page = client.search_runs([experiment], f"tags.{_RESULT_TAG} LIKE '%'", page_token=token)
-        runs += page
-        if not (token := page.token):
-            return runs
+def _status(result: Record) -> str:
+    return "FINISHED" if result["state"] == OK else "FAILED"
 
 
-def _log_result(client: "MlflowClient", run: "Run", result: Record) -> None:
-    from mlflow.entities import Metric, Param, RunTag
-
-    # One fixed time stamp makes logging idempotent, so a half-logged run can be completed.
-    metrics = [
-        Metric(_valid_name(name), math.nan if value is None else value, run.info.start_time, step)
-        for name, value, step in _metrics(result)
-    ]
-    params = [Param(_valid_name(name), _text(value)) for name, value in _params(result).items()]
-    tags = [RunTag(_valid_name(name), str(value)) for name, value in _tags(result).items() if value]
-    client.log_batch(run.info.run_id, metrics, params, tags)
-    client.set_terminated(run.info.run_id, "FINISHED" if result["state"] == OK else "FAILED")
-
-
-def _params(result: Record) -> Record:
+def _cell_run(result: Record) -> RunContent:
     plain = ("dataset", "model", "mode", "seed", "fit_seed", "generator", "control", "protocol")
-    return (
-        {name: result[name] for name in plain}
-        | {f"settings.{name}": value for name, value in result["settings"].items()}
-        | {f"reading.{name}": value for name, value in result["reading"].items()}
-        | {f"evaluation.{name}": value for name, value in result["evaluation"].items()}
-    )
+    params = {name: result[name] for name in plain} | {"tuned": bool(result.get("tuned"))}
+    for section in ("settings", "reading", "evaluation", "tuned"):
+        params |= flattened(section, result.get(section) or {})
+    tags = {name: result.get(name) for name in ("data_hash", "graph", "graph_sha256")}
+    tags |= remarks_of(result) | _SOURCE
+    return RunContent(layout.run_name(result), _status(result), params, [*points_of(result)], tags)
 
 
-def _metrics(result: Record) -> Iterator[tuple[str, float | None, int]]:
-    for name, score in result.get("scores", {}).items():
-        yield name, score, 0
-    for name, pair in result.get("values", {}).items():
-        for graph, value in pair.items():
-            yield f"value/{name}/{graph}", value, 0
-    for prefix, section in (("cost", "cost"), ("sample", "info")):
-        for name, value in result.get(section, {}).items():
-            if isinstance(value, int | float):
-                yield f"{prefix}/{name}", float(value), 0
-    for name, curve in result.get("curves", {}).items():
-        for epoch, value in enumerate(curve):
-            yield f"fit/{name}", value, epoch
-
-
-def _tags(result: Record) -> Record:
-    return (
-        {name: result.get(name) for name in ("data_hash", "graph", "graph_sha256", "reason")}
-        | {f"version.{name}": version for name, version in result["versions"].items()}
-        | {f"undefined.{name}": reason for name, reason in result.get("reasons", {}).items()}
-        | {"mlflow.source.name": "dvc repro", "mlflow.source.git.commit": _git_commit()}
-    )
-
-
-@cache
-def _git_commit() -> str | None:
-    with suppress(OSError, subprocess.CalledProcessError):
-        command = ["git", "rev-parse", "HEAD"]
-        return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).strip()
-    return None
-
-
-def _text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
-
-
-def _valid_name(name: str) -> str:
-    """One name that MLflow dislikes would lose the whole batch.
-
-    >>> _valid_name("fit/hits@10"), _valid_name("fit//../loss/")
-    ('fit/hits_10', 'fit/_/loss')
-    """
-    parts = (re.sub(r"[^\w. :-]|^\.+$", "_", part) for part in name[:250].split("/") if part)
-    return "/".join(parts)
+def _analysis_run(result: Record) -> RunContent:
+    params = {name: result[name] for name in ("analysis", "dataset")}
+    params |= flattened("settings", result["settings"])
+    points = [point for row in result.get("rows", []) for point in points_of(row, row["step"])]
+    files = [Path(file) for file in result.get("files", [])]
+    name = f"{result['analysis']}/{result['dataset']}"
+    return RunContent(name, _status(result), params, points, remarks_of(result) | _SOURCE, files)

@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from tggbench.arrays import AnyArray
-from tggbench.errors import InputError, require_known
+from tggbench.errors import InputError
 from tggbench.generators.search import SearchSpace
 from tggbench.graph import MAX_SNAPSHOTS, TemporalGraph, require_graph
 from tggbench.io.formats import Format
 from tggbench.io.stored import pack, unpack
 from tggbench.settings import Settings
+from tggbench.training.devices import check_device
 
 log = logging.getLogger(__name__)
 
 CHECKPOINT = Format("tggbench-checkpoint", 1)
-DEVICES = ("auto", "cpu", "cuda")
 _SIZE_LIMITS = {"snapshots": (1, MAX_SNAPSHOTS), "nodes": (2, 100_000_000)}
 
 
@@ -41,6 +41,8 @@ class Generator(ABC):
     """A generated node stands for the real node of the same id."""
     uses_gpu: ClassVar[bool] = False
     is_control: ClassVar[bool] = False
+    is_random: ClassVar[bool] = True
+    """Different seeds give different graphs."""
     sample_sizes: ClassVar[tuple[str, ...]] = ()
     """Which of ``snapshots`` and ``nodes`` a sample may choose. ``_sample`` gets those given."""
     has_validation_loss: ClassVar[bool] = False
@@ -71,7 +73,7 @@ class Generator(ABC):
         require_graph(graph)
         if not graph.num_edges:
             raise InputError(f"{self.name} cannot be fitted on a graph with no edges.")
-        require_known("device", device, DEVICES)
+        check_device(device)
         seed = checked_seed(seed)
         if device == "cuda" and not self.uses_gpu:
             log.warning("%s has no use for a GPU, and runs on the CPU.", self.name)
@@ -92,10 +94,24 @@ class Generator(ABC):
         """Draw a graph, by default in the first of ``modes`` and of the original's size."""
         self._require_fitted()
         sizes = self.checked_sizes(snapshots=snapshots, nodes=nodes)
-        return self._sample(checked_seed(seed), self.checked_mode(mode), **sizes)
+        sample = self._sample(checked_seed(seed), self.checked_mode(mode), **sizes)
+        if not isinstance(sample, TemporalGraph):
+            raise InputError(
+                f"{self.name} gave a {type(sample).__name__}, not a TemporalGraph. Build one with "
+                "with_events, or with tggbench.load."
+            )
+        return sample
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a checkpoint. It holds real node ids and what was learned of them."""
+        self._write_checkpoint(Path(path))
+        log.warning("%s holds private data from the original graph. Share it as such.", path)
+
+    @classmethod
+    def can_be_saved(cls) -> bool:
+        return cls._state is not Generator._state
+
+    def _write_checkpoint(self, path: Path) -> None:
         self._require_fitted()
         template, template_arrays = pack(self.template)
         header = {
@@ -107,8 +123,7 @@ class Generator(ABC):
         }
         arrays = {f"template.{key}": array for key, array in template_arrays.items()}
         arrays |= {f"state.{key}": array for key, array in self._state().items()}
-        CHECKPOINT.write_archive(Path(path), header, arrays)
-        log.warning("%s holds private data from the original graph. Share it as such.", path)
+        CHECKPOINT.write_archive(path, header, arrays)
 
     @classmethod
     def checked_mode(cls, mode: str | None) -> str:

@@ -1,16 +1,26 @@
 """Generators by name. Each is imported only when it is asked for."""
 
 import os
+import re
+import sys
+from importlib.machinery import PathFinder
 from importlib.metadata import entry_points
+from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from tggbench.errors import InputError, require_known
+from tggbench.generators.adapter import adapt
 from tggbench.generators.base import CHECKPOINT, Generator
 
 _BUILT_IN = {
+    "tigger": "tggbench.generators.tigger.generator:Tigger",
+    "tigger-i": "tggbench.generators.tigger.generator:InductiveTigger",
     "dymond": "tggbench.generators.dymond.generator:Dymond",
+    "damnets": "tggbench.generators.damnets.generator:Damnets",
+    "age": "tggbench.generators.age.generator:Age",
+    "d2g2": "tggbench.generators.d2g2.generator:D2g2",
     "copy": "tggbench.generators.controls.copies:Copy",
     "relabel": "tggbench.generators.controls.copies:Relabel",
     "shuffle": "tggbench.generators.controls.copies:Shuffle",
@@ -61,12 +71,24 @@ def generator_class(name: str) -> type[Generator]:
         require_known("model", name, known)
         address = known[name]
     try:
+        _allow_import_from_here(address)
         found = resolve_name(address)
     except (ImportError, AttributeError, ValueError) as error:
         raise InputError(
             f"Cannot import {address}: {error}. Install its package, or add its folder to "
             "PYTHONPATH."
         ) from error
-    if not (isinstance(found, type) and issubclass(found, Generator)):
-        raise InputError(f"{address} is not a subclass of tggbench.Generator.")
-    return found
+    if isinstance(found, type) and issubclass(found, Generator):
+        return found
+    if isinstance(found, type) and all(hasattr(found, verb) for verb in ("fit", "sample")):
+        return adapt(found)
+    raise InputError(
+        f"{address} is not a subclass of tggbench.Generator, nor a class with fit and sample."
+    )
+
+
+def _allow_import_from_here(address: str) -> None:
+    """A module beside the user is found under ``python``, so it should be under ``tggbench``."""
+    top = re.split("[.:]", address)[0]
+    if top and find_spec(top) is None and PathFinder.find_spec(top, [str(Path.cwd())]):
+        sys.path.append(str(Path.cwd()))

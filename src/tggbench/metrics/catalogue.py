@@ -6,12 +6,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from tggbench.errors import InputError, require_known
+from tggbench.models.settings import EncoderSettings, NndrSettings
 from tggbench.settings import Settings
 
 PROTOCOL = 1
 """Rises when a definition changes so that scores can no longer be compared."""
 
-GROUPS = ("quality", "temporal")
+GROUPS = ("quality", "temporal", "utility", "privacy", "kernel")
+_PRIVACY_PARTS = ("overlap", "nndr")
 STRUCTURAL = (
     "spectral",
     "degree",
@@ -94,7 +96,7 @@ def _learned_scores(suffix: str, inputs: str) -> _Entries:
     return entries | {f"privacy/nndr_ties{suffix}": ("neither", meaning)}
 
 
-_SECTIONS = ("summary", "quality", "temporal", "utility", "privacy", "kernel")
+_SECTIONS = ("summary", *GROUPS)
 _ENTRIES: _Entries = {
     "summary/error": ("lower", "Mean relative gap of 16 structural and temporal scores, 0 to 1."),
     "summary/copying": (
@@ -128,6 +130,10 @@ class EvaluationSettings(Settings):
     )
     band: int | None = Field(default=None, ge=0)
     cost: Literal["l2", "l1"] = "l2"
+    seed: int = Field(default=0, ge=0)
+    """For the measuring networks, their test pairs and any sampling of nodes."""
+    encoder: EncoderSettings = EncoderSettings()
+    nndr: NndrSettings = NndrSettings()
 
     @field_validator("quantiles", mode="before")
     @classmethod
@@ -145,5 +151,25 @@ def metric_groups(metrics: str | Sequence[str] | None) -> tuple[str, ...]:
     if not chosen:
         raise InputError(f"Choose at least one group of metrics from: {', '.join(GROUPS)}.")
     for name in chosen:
-        require_known("group of metrics", name, GROUPS)
-    return tuple(group for group in GROUPS if group in chosen)
+        require_known("group of metrics", name, (*GROUPS, *_PRIVACY_PARTS))
+    return tuple(group for group in (*GROUPS, *_PRIVACY_PARTS) if group in chosen)
+
+
+def parts_of(groups: Sequence[str]) -> set[str]:
+    return {part for g in groups for part in (_PRIVACY_PARTS if g == "privacy" else [g])}
+
+
+def groups_for(score: str) -> tuple[str, ...]:
+    """The least that must be computed for a score.
+
+    >>> groups_for("summary/error"), groups_for("privacy/nndr_l1"), groups_for("kernel/mmd")
+    (('quality', 'temporal'), ('nndr',), ('kernel',))
+    """
+    require_known("score", score, DIRECTIONS)
+    if score in MEMBERSHIP:
+        return ()
+    if score == "summary/error":
+        return ("quality", "temporal")
+    if score.startswith("privacy/nndr"):
+        return ("nndr",)
+    return ("overlap",) if score.startswith(("privacy", "summary")) else (score.partition("/")[0],)

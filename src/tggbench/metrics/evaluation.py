@@ -1,38 +1,22 @@
 """Comparing generated graphs with an original that is described once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
-import numpy as np
-
-from tggbench.arrays import Floats
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph, require_graph
-from tggbench.metrics import temporal
 from tggbench.metrics.catalogue import (
     DIRECTIONS,
-    ERROR_PARTS,
     PROTOCOL,
-    STRUCTURAL,
     EvaluationSettings,
     metric_groups,
+    parts_of,
 )
-from tggbench.metrics.dtw import dtw, require_affordable
-from tggbench.metrics.features import FeatureScale, feature_quantiles, feature_scale
-from tggbench.metrics.quality import snapshot_statistics
-from tggbench.metrics.temporal import Undefined
-
-_TEMPORAL_VALUES = {
-    "temporal/correlation": temporal.correlation,
-    "temporal/closeness": temporal.closeness,
-    "temporal/clustering": temporal.clustering,
-    "temporal/burstiness": temporal.burstiness,
-}
-_TOO_LARGE = Undefined("has a connected component that is too large to compute this exactly")
-# What is known of one graph, by score name: a series over time, one value, or why there is none.
-_Description = dict[str, Floats | float | Undefined]
+from tggbench.metrics.fidelity import Fidelity
+from tggbench.scores import Memo, Scores, no_memo
+from tggbench.training.devices import check_device
 
 
 @dataclass(frozen=True)
@@ -44,115 +28,95 @@ class Evaluation:
     reasons: dict[str, str]
     """Why, for each score that is None."""
     values: dict[str, dict[str, float | None]]
-    """The ``original`` and ``generated`` values behind each score that is their difference."""
+    """What lies behind a score, or beside it: ``original``, ``generated`` and any baseline."""
     settings: dict[str, Any] = field(repr=False)
     protocol: int = PROTOCOL
+    notes: dict[str, str] = field(default_factory=dict)
+    """For each score that is an estimate, or that leaves something out."""
+    details: dict[str, Any] = field(default_factory=dict, repr=False)
+    """What the report's figures need."""
+
+    def as_json(self, *, with_details: bool = False) -> dict[str, Any]:
+        shown = ["scores", "reasons", "values", "notes", *(["details"] if with_details else [])]
+        return {name: getattr(self, name) for name in shown}
+
+
+class _Scorer(Protocol):
+    def score(self, generated: TemporalGraph) -> Scores: ...
 
 
 class Evaluator:
     """Scores any number of graphs against one original.
 
-    ``metrics`` chooses among the groups ``quality`` and ``temporal``; ``summary/error`` needs
-    both. The settings are ``population``, ``quantiles``, ``band`` and ``cost``.
+    ``metrics`` chooses among ``quality``, ``temporal``, ``utility``, ``privacy`` and ``kernel``;
+    all by default. ``overlap`` and ``nndr`` are the two halves of ``privacy``. Only ``utility``
+    and ``nndr`` train networks. The settings are ``population``, ``quantiles``, ``band``,
+    ``cost``, ``seed``, ``encoder`` and ``nndr``. ``portraits`` keeps what a report draws.
     """
 
     def __init__(
-        self, original: TemporalGraph, metrics: str | Sequence[str] | None = None, **settings: Any
+        self,
+        original: TemporalGraph,
+        metrics: str | Sequence[str] | None = None,
+        *,
+        device: str = "auto",
+        portraits: bool = False,
+        memo: Memo = no_memo,
+        **settings: Any,
     ) -> None:
         require_graph(original)
         if not original.num_edges:
             raise InputError("The original graph has no edges, so there is nothing to compare.")
+        check_device(device)
         self.original = original
         self.metrics = metric_groups(metrics)
         self.settings = EvaluationSettings.checked(settings, "Evaluation")
+        self._device, self._portraits, self._memo = device, portraits, memo
 
     def evaluate(self, generated: TemporalGraph) -> Evaluation:
         require_graph(generated)
-        lengths = self.original.num_snapshots, generated.num_snapshots
-        try:
-            require_affordable(*lengths, self.settings.band)
-            unaligned = None
-        except InputError as error:
-            if "quality" in self.metrics:
-                raise
-            unaligned = str(error)
-
-        scores: dict[str, float] = {}
-        reasons: dict[str, str] = {}
-        values = {}
-        total_gap = 0.0
-        for name, theirs in self._describe(generated).items():
-            ours = self._reference[name]
-            if name in _TEMPORAL_VALUES:
-                values[name] = {"original": _value(ours), "generated": _value(theirs)}
-            if isinstance(ours, Undefined):
-                reasons[name] = f"The original {ours.reason}."
-            elif isinstance(theirs, Undefined):
-                reasons[name] = f"The generated graph {theirs.reason}."
-            elif unaligned and np.ndim(ours):
-                reasons[name] = unaligned
-            else:
-                pair = np.asarray(ours), np.asarray(theirs)
-                scores[name] = self._distance(*pair)
-                if name in ERROR_PARTS:
-                    total_gap += self._relative_gap(scores[name], *pair)
-
-        if {"quality", "temporal"} <= set(self.metrics):
-            if not generated.num_edges:
-                scores["summary/error"] = 1.0
-            elif missing := [part for part in ERROR_PARTS if part in reasons]:
-                reasons["summary/error"] = f"It needs {missing[0]}. {reasons[missing[0]]}"
-            else:
-                scores["summary/error"] = total_gap / len(ERROR_PARTS)
-        ordered = {name: scores.get(name) for name in DIRECTIONS if name in scores | reasons}
-        return Evaluation(ordered, reasons, values, self.settings.model_dump(mode="json"))
+        result = Scores()
+        for scorer in self._scorers:
+            result.update(scorer.score(generated))
+        return as_evaluation(result, self.settings)
 
     @cached_property
-    def _reference(self) -> _Description:
-        return self._describe(self.original)
+    def _scorers(self) -> list[_Scorer]:
+        return list(self._make_scorers())
 
-    def _describe(self, graph: TemporalGraph) -> _Description:
-        description: _Description = {}
-        if "quality" in self.metrics:
-            series = snapshot_statistics(graph, self.settings.quantiles, self.settings.population)
-            description |= {
-                f"quality/{name}": _TOO_LARGE if np.isnan(series[name]).any() else series[name]
-                for name in STRUCTURAL
-            }
-            description["quality/features"] = self._describe_features(graph)
-        if "temporal" in self.metrics:
-            description |= {name: measure(graph) for name, measure in _TEMPORAL_VALUES.items()}
-            description["temporal/recurrence"] = temporal.recurrence(graph)
-        return description
+    def _make_scorers(self) -> Iterator[_Scorer]:
+        """Each is imported here, so that a group costs nothing unless it is chosen."""
+        original, settings, parts = self.original, self.settings, parts_of(self.metrics)
+        shared: dict[str, Any] = {"seed": settings.seed, "device": self._device}
+        yield Fidelity(original, parts, settings, self._portraits)
+        if "overlap" in parts:
+            from tggbench.metrics.copying.overlap import Overlap
 
-    @cached_property
-    def _feature_scale(self) -> FeatureScale | None:
-        features, population = self.original.features, self.settings.population
-        return None if features is None else feature_scale(self.original, features, population)
+            yield Overlap(original)
+        if "kernel" in parts:
+            from tggbench.metrics.mmd import Mmd
 
-    def _describe_features(self, graph: TemporalGraph) -> Floats | Undefined:
-        if graph.features is None or self._feature_scale is None:
-            return Undefined("has no node features")
-        if graph.num_features != self.original.num_features:
-            return Undefined(f"has {graph.num_features} features, not {self.original.num_features}")
-        quantiles, population = self.settings.quantiles, self.settings.population
-        return feature_quantiles(graph, graph.features, self._feature_scale, quantiles, population)
+            yield Mmd(original, **shared)
+        if "utility" in parts:
+            from tggbench.metrics.utility import Utility
 
-    def _distance(self, ours: Floats, theirs: Floats) -> float:
-        """The gap between two values, DTW between two series, or its mean over a stack of them."""
-        if ours.ndim == 0:
-            return float(abs(ours - theirs))
-        if ours.ndim == 2:
-            return dtw(ours, theirs, band=self.settings.band, cost=self.settings.cost)
-        return float(np.mean([self._distance(a, b) for a, b in zip(ours, theirs, strict=True)]))
+            yield Utility(original, settings.encoder, memo=self._memo, **shared)
+        if "nndr" in parts:
+            from tggbench.metrics.nndr import Nndr
 
-    def _relative_gap(self, distance: float, ours: Floats, theirs: Floats) -> float:
-        """The distance against the two sizes, measured in the norm that the distance uses."""
-        order = 2 if self.settings.cost == "l2" else 1
-        # Against an all-zero original, any other value would otherwise count as wholly wrong.
-        parts = (ours, theirs) if ours.any() else (np.ones_like(ours),)
-        size = sum(float(np.linalg.norm(part.ravel(), order)) for part in parts)
-        return min(1.0, distance / size)
+            yield Nndr(original, settings.encoder, settings.nndr, memo=self._memo, **shared)
+
+
+def as_evaluation(result: Scores, settings: EvaluationSettings) -> Evaluation:
+    names = sorted(result.scores | result.reasons, key=list(DIRECTIONS).index)
+    return Evaluation(
+        {name: result.scores.get(name) for name in names},
+        result.reasons,
+        result.values,
+        settings.model_dump(mode="json"),
+        notes=result.notes,
+        details=result.details,
+    )
 
 
 def evaluate(
@@ -163,7 +127,3 @@ def evaluate(
 ) -> Evaluation:
     """Score one generated graph. For several, an ``Evaluator`` describes the original once."""
     return Evaluator(original, metrics, **settings).evaluate(generated)
-
-
-def _value(described: Floats | float | Undefined) -> float | None:
-    return described if isinstance(described, float) else None

@@ -1,1 +1,4 @@
-"""What every trained network shares. Only ``listening`` and ``memory`` import without torch."""
+"""What every trained network shares.
+
+Only ``devices``, ``listening`` and ``memory`` import without torch.
+"""

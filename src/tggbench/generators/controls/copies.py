@@ -11,6 +11,7 @@ class Copy(Control):
     """The original."""
 
     name = "copy"
+    is_random = False
     makes_features = True
 
     def _sample(self, seed: int, mode: str) -> TemporalGraph:
@@ -32,6 +33,7 @@ class Previous(Control):
     """The real snapshot before each: the baseline for one-step mode."""
 
     name = "previous"
+    is_random = False
     modes = ("one-step",)
     makes_features = True
 

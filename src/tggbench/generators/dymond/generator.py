@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from tggbench.arrays import AnyArray
 from tggbench.errors import InputError
@@ -10,6 +10,7 @@ from tggbench.generators.base import Generator
 from tggbench.generators.dymond.sampling import MotifSampler
 from tggbench.generators.dymond.settings import DymondSettings
 from tggbench.generators.dymond.triples import MAX_NODES
+from tggbench.generators.search import Range, SearchSpace
 from tggbench.graph import TemporalGraph
 
 log = logging.getLogger(__name__)
@@ -20,6 +21,13 @@ class Dymond(Generator):
 
     name = "dymond"
     settings_type = DymondSettings
+    search_space: ClassVar[SearchSpace] = {
+        "rate_scale": Range(0.5, 5.0, log=True),
+        "arrivals": ("exponential", "shuffled"),
+        "activity_weight": (True, False),
+        "spend_roles": (True, False),
+    }
+    sampling_settings = tuple(DymondSettings.model_fields)
     settings: DymondSettings
 
     def __init__(self, /, **settings: Any) -> None:

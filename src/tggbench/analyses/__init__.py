@@ -1,0 +1,1 @@
+"""Work that needs both a generator and the scores."""

@@ -1,0 +1,119 @@
+"""``audit`` and ``sensitivity``."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import tggbench
+from tggbench.cli import options, results
+from tggbench.cli.choosing import Choice
+from tggbench.cli.reading import Reading, reads_graph
+from tggbench.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+@reads_graph
+def audit(
+    graph: options.Graph,
+    model: options.Model,
+    mode: options.Mode = None,
+    requirements: results.Requirements = None,
+    exposed: results.Exposed = 0,
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+    assignments: options.Assignments = None,
+    profile: options.Profile = None,
+    as_json: options.Json = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Test whether a generator's output tells which pairs it was trained on, beside `random`."""
+    from tggbench.analyses.audit import Audit
+    from tggbench.metrics.catalogue import MEMBERSHIP, EvaluationSettings
+    from tggbench.metrics.conditions import Condition
+    from tggbench.metrics.copying.overlap import Overlap
+
+    conditions = [Condition.parse(text) for text in requirements or []]
+    for condition in conditions:
+        if condition.score not in MEMBERSHIP:
+            raise InputError(f"An audit gives {' and '.join(MEMBERSHIP)}, not {condition.score}.")
+    choice = Choice(graph, reading, profile)
+    audited = choice.generator(model, assignments)
+    contenders = [(model, audited, audited.checked_mode(mode))]
+    if audited.name != "random":
+        contenders.append(("random", tggbench.generator("random"), "full"))
+    real = choice.graph()
+
+    rows = []
+    for name, generator, its_mode in contenders:
+        log.info("Fitting %s without a fifth of the pairs.", name)
+        with options.prints_as_notices():
+            attack = Audit(real, generator, seed=seed, device=device)
+            sample = generator.sample(seed, mode=its_mode)
+        row = {"name": name, "control": generator.is_control, "mode": its_mode}
+        row |= {"settings": generator.settings.model_dump(mode="json")}
+        if exposed and generator is audited:
+            row["exposed"] = Overlap(real).most_exposed(sample, exposed)
+        rows.append(row | attack.score(sample).as_json())
+
+    if as_json:
+        options.print_json(results.document(graph, real, EvaluationSettings(seed=seed), rows))
+    else:
+        results.print_rows(f"Membership inference on {graph}", rows)
+        results.print_remarks(rows)
+        print("A stronger attack may find more: a low value is no guarantee.")
+    results.enforce(conditions, rows[:1])
+
+
+@reads_graph
+def sensitivity(
+    graph: options.Graph,
+    rates: Annotated[
+        str | None, typer.Option(metavar="0,0.05,...", help="Shares of the edges to replace.")
+    ] = None,
+    figure: Annotated[
+        Path | None,
+        typer.Option("--figure", "--output", "-o", metavar="FILE", help="A .png, .svg or .pdf."),
+    ] = None,
+    metrics: results.Metrics = None,
+    population: results.Population = None,
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+    assignments: options.Assignments = None,
+    as_json: options.Json = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Show how every score moves as more of the graph is replaced at random."""
+    from tggbench.analyses import sensitivity as analysis
+
+    shares = analysis.RATES if rates is None else _numbers(rates)
+    settings = results.evaluation_settings(assignments, population, seed)
+    if figure:
+        from tggbench.report.saving import figure_format
+
+        figure_format(figure)
+    real = tggbench.load(graph, **reading)
+    evaluator = tggbench.Evaluator(real, metrics, device=device, **settings)
+    rows = analysis.sensitivity(evaluator, shares, device)
+    if as_json:
+        options.print_json(results.document(graph, real, evaluator.settings, rows))
+    else:
+        short = [row | {"name": row["name"].removeprefix("rewire ")} for row in rows]
+        results.print_rows(f"{graph} with a share of its edges and feature values replaced", short)
+        results.print_remarks(short)
+    if figure:
+        from tggbench.report.sensitivity import draw_sensitivity
+
+        draw_sensitivity(rows, graph, figure)
+        log.info("Wrote the figure to %s.", figure)
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(part) for part in text.split(",")]
+    except ValueError:
+        raise InputError(f"--rates takes numbers from 0 to 1 and commas, not {text!r}.") from None

@@ -1,0 +1,87 @@
+"""``tuned.yaml``: the best settings that tuning found, for each dataset and model of a profile."""
+
+import io
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from filelock import FileLock
+from pydantic import BeforeValidator, Field
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from tggbench.errors import InputError
+from tggbench.experiments import layout
+from tggbench.io.files import write_text
+from tggbench.settings import Settings
+
+_HEADER = """\
+# `make tune` writes the best settings here, and they override those of params.yaml.
+# To go back to those, replace an entry by {}.
+"""
+
+
+class Tuned(Settings):
+    settings: dict[str, Any]
+    trials: int | None = None
+    objective: str | None = None
+    seconds: float | None = None
+    data_hash: str | None = None
+
+
+EMPTY_IF_BLANK = BeforeValidator(lambda value: {} if value is None else value)
+_Entry = Annotated[Tuned | None, BeforeValidator(lambda value: value or None)]
+TunedEntries = dict[str, Annotated[dict[str, _Entry], EMPTY_IF_BLANK]]
+
+
+class _TunedFile(Settings):
+    format: Literal["tggbench-tuned"] = "tggbench-tuned"
+    version: int = Field(default=1, le=1)
+    datasets: Annotated[TunedEntries, EMPTY_IF_BLANK] = Field(default_factory=dict)
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        # YAML 1.2, as DVC reads it: PyYAML would take 1e-3 for text.
+        return YAML(typ="safe", pure=True).load(path.read_bytes())
+    except (OSError, YAMLError) as error:
+        raise InputError(f"Cannot read {path}: {error}") from error
+
+
+def read_tuned(folder: Path) -> TunedEntries:
+    path = folder / layout.TUNED
+    return _TunedFile.checked(read_yaml(path) or {}, str(path)).datasets if path.exists() else {}
+
+
+def record_tuned(folder: Path, dataset: str, model: str, entry: Tuned) -> None:
+    with _lock(folder):
+        entries = read_tuned(folder)
+        entries.setdefault(dataset, {})[model] = entry
+        _write(folder, entries)
+
+
+def add_missing_keys(folder: Path, cells: Iterable[tuple[str, str]]) -> None:
+    """DVC stops at a stage that depends on a key which is not there."""
+    with _lock(folder):
+        entries = read_tuned(folder)
+        missing = [(d, model) for d, model in cells if model not in entries.get(d, {})]
+        for dataset, model in missing:
+            entries.setdefault(dataset, {})[model] = None
+        if missing:
+            _write(folder, entries)
+
+
+def _lock(folder: Path) -> FileLock:
+    path = folder / layout.lock("tuned")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(path)
+
+
+def _write(folder: Path, entries: TunedEntries) -> None:
+    datasets = {
+        dataset: {model: entry.model_dump() if entry else {} for model, entry in models.items()}
+        for dataset, models in entries.items()
+    }
+    text = io.StringIO()
+    YAML().dump(_TunedFile().model_dump() | {"datasets": datasets}, text)
+    write_text(folder / layout.TUNED, _HEADER + text.getvalue())

@@ -1,0 +1,1 @@
+"""Optuna studies. Their journals are the truth, and MLflow mirrors them."""

@@ -1,0 +1,113 @@
+"""A study in MLflow: a run for the study, and under it a run for each trial."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tggbench.experiments.params import Tracking
+from tggbench.experiments.records import Record
+from tggbench.experiments.runs import (
+    Point,
+    RunContent,
+    find_runs,
+    flattened,
+    log_content,
+    points_of,
+    remarks_of,
+)
+from tggbench.experiments.store import CURRENT_TAG, comparison_address, open_experiment, server_of
+from tggbench.experiments.tuning.study import COMPLETE, FAILED, INTERRUPTED, PRUNED, RUNNING, Study
+from tggbench.versions import versions
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+    from mlflow.entities import Run
+
+_STATUSES = {
+    RUNNING: "RUNNING",
+    COMPLETE: "FINISHED",
+    PRUNED: "FINISHED",
+    FAILED: "FAILED",
+    INTERRUPTED: "KILLED",
+}
+_SHOWN = ("objective", "summary/error", "summary/copying", "cost/fit_seconds")
+
+
+class Mirror:
+    def __init__(self, study: Study, tracking: Tracking) -> None:
+        self._study, self._tracking = study, tracking.beside("tuning")
+        self._name = f"{study.task.dataset}/{study.task.model}"
+        self._tags = {"study": study.identity, "study_name": study.folder.name, CURRENT_TAG: "true"}
+
+    def update(self, *, ending: Record | None = None) -> str:
+        """Log what MLflow lacks, and return its address. ``ending`` holds the study's results."""
+        with open_experiment(self._tracking, _SHOWN) as (client, experiment):
+            runs = self._our_runs(client, experiment)
+            parent = runs.get("") or client.create_run(experiment, None, self._tags, self._name)
+            trials = self._study.trials()
+            for trial in trials:
+                number, content = str(trial["number"]), self._trial_run(trial)
+                run = runs.get(number)
+                if run is None:
+                    tags = self._tags | {"trial": number, "mlflow.parentRunId": parent.info.run_id}
+                    run = client.create_run(experiment, None, tags, content.name)
+                if (run.data.tags.get("state"), run.info.status) != (
+                    trial["state"],
+                    content.status,
+                ):
+                    log_content(client, run, content)
+            log_content(client, parent, self._study_run(trials, ending))
+        return comparison_address(server_of(self._tracking), experiment)
+
+    def _our_runs(self, client: "MlflowClient", experiment: str) -> dict[str, "Run"]:
+        """By trial number, the study's own under "". Retires those of a study set aside."""
+        ours = {}
+        condition = f"tags.study_name = '{self._study.folder.name}' and tags.{CURRENT_TAG} = 'true'"
+        for run in find_runs(client, experiment, condition):
+            if run.data.tags["study"] == self._study.identity:
+                ours[run.data.tags.get("trial", "")] = run
+                continue
+            if run.info.status == "RUNNING":
+                client.set_terminated(run.info.run_id, "KILLED")
+            client.set_tag(run.info.run_id, CURRENT_TAG, "false")
+        return ours
+
+    def _params(self) -> Record:
+        task = self._study.task
+        shared = {"dataset": task.dataset, "model": task.model, "mode": task.mode}
+        return shared | {"objective": str(task.objective), "seed": task.trial_seed}
+
+    def _trial_run(self, trial: Record) -> RunContent:
+        settings = {**self._study.task.baseline, **trial["settings"]}
+        value: list[Point] = [("objective", trial["value"], 0)] if "value" in trial else []
+        return RunContent(
+            f"{self._name}/trial {trial['number']}",
+            _STATUSES[trial["state"]],
+            self._params() | flattened("settings", settings),
+            [*value, *points_of(trial)],
+            {"state": trial["state"]} | remarks_of(trial),
+        )
+
+    def _study_run(self, trials: list[Record], ending: Record | None) -> RunContent:
+        task, sign = self._study.task, self._study.task.objective.sign
+        points: list[Point] = []
+        values = []
+        for trial in trials:
+            if trial["state"] == RUNNING:
+                break  # the best so far is not settled beyond it, and a logged point stays
+            if trial["state"] == COMPLETE:
+                values.append(trial["value"])
+                points.append(("history/objective", values[-1], trial["number"]))
+                points.append(
+                    ("history/best", sign * min(sign * v for v in values), trial["number"])
+                )
+        tags = {"data_hash": task.graph.fingerprint} | flattened("version", versions())
+        is_over = ending is not None and all(trial["state"] != RUNNING for trial in trials)
+        files: list[Path] = []
+        if ending is not None:
+            files = ending["files"]
+            shares = ending["importance"].items()
+            points += [(f"importance/{name}", share, len(trials)) for name, share in shares]
+            best = ending["best"]["settings"] if ending["best"] else {}
+            tags |= {name: str(value) for name, value in flattened("best", best).items()}
+        status = "FINISHED" if is_over else "RUNNING"
+        return RunContent(self._name, status, self._params(), points, tags, files)

@@ -1,0 +1,120 @@
+"""Running a study's trials in worker processes, until it has enough or is stopped."""
+
+import logging
+import math
+import threading
+import time
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import closing
+
+from optuna.trial import Trial
+
+from tggbench.compiled import thread_count
+from tggbench.experiments.isolation import Worker, WorkFailedError
+from tggbench.experiments.params import Limits
+from tggbench.experiments.records import Record
+from tggbench.experiments.tuning.figures import draw_study
+from tggbench.experiments.tuning.mirror import Mirror
+from tggbench.experiments.tuning.study import COMPLETE, FAILED, INTERRUPTED, PRUNED, Study
+from tggbench.experiments.tuning.trial import TrialRunner
+from tggbench.tables import printable
+
+log = logging.getLogger(__name__)
+
+_MOST_FAILURES_IN_A_ROW = 6
+
+
+class Search:
+    """``trials`` and ``timeout`` are totals, which count what earlier runs of the study did."""
+
+    def __init__(
+        self, study: Study, mirror: Mirror, trials: int | None, timeout: float | None
+    ) -> None:
+        self._study, self._mirror, self._trials = study, mirror, trials
+        self._accounted = time.monotonic()
+        self._deadline = math.inf if timeout is None else self._accounted + timeout - study.seconds
+        self._stop, self._lock = threading.Event(), threading.Lock()
+        self._failures = 0
+
+    def run(self, jobs: int, limits: Limits, device: str) -> Record:
+        """The results, also after Ctrl-C."""
+        log.info("Follow it in MLflow (make ui): %s", self._mirror.update())
+        runner = TrialRunner(self._study.task, device, max(1, thread_count() // jobs))
+        with ThreadPoolExecutor(jobs) as pool:
+            workers = [pool.submit(self._work, Worker(runner, limits)) for _ in range(jobs)]
+            try:
+                wait(workers, return_when=FIRST_EXCEPTION)
+            except KeyboardInterrupt:
+                log.warning("Stopping. The same command resumes the study.")
+            finally:
+                self._stop.set()
+        for worker in workers:
+            worker.result()
+        return self._results()
+
+    def _work(self, worker: Worker) -> None:
+        with closing(worker):
+            while not self._should_stop() and (trial := self._study.begin(self._trials)):
+                self._mirror.update()
+                state, record = self._attempt(worker, trial)
+                self._study.finish(trial, state, record)
+                self._note(trial, state, record)
+            self._mirror.update()
+
+    def _attempt(self, worker: Worker, trial: Trial) -> tuple[str, Record]:
+        # Without the default's score there is nothing to compare with, so time never cuts it off.
+        is_default = self._study.is_default(trial.params)
+        should_stop = self._stop.is_set if is_default else self._should_stop
+        try:
+            record = worker.call(
+                trial.params,
+                answer=lambda report: self._study.should_prune(trial, *report),
+                should_stop=should_stop,
+            )
+        except WorkFailedError as error:
+            return INTERRUPTED if should_stop() else FAILED, {"reason": str(error)}
+        return COMPLETE if "value" in record else PRUNED, record
+
+    def _should_stop(self) -> bool:
+        return self._stop.is_set() or time.monotonic() > self._deadline
+
+    def _note(self, trial: Trial, state: str, record: Record) -> None:
+        with self._lock:
+            now = time.monotonic()
+            self._study.add_seconds(now - self._accounted)
+            self._accounted = now
+            self._failures = self._failures + 1 if state == FAILED else 0
+            done = len(finished(self._study.trials()))
+            count = f"{done} of {self._trials}" if self._trials else str(done)
+            result = f"{record['value']:.4g}" if state == COMPLETE else state
+            settings = ", ".join(f"{name}={_short(value)}" for name, value in trial.params.items())
+            line = (
+                f"[{count}] Trial {trial.number}: {result} ({settings}) {record.get('reason', '')}"
+            )
+            log.info("%s", printable(line.rstrip()))
+            if self._failures == _MOST_FAILURES_IN_A_ROW:
+                log.warning("Stopping, since %d trials in a row have failed.", self._failures)
+                self._stop.set()
+
+    def _results(self) -> Record:
+        study, objective = self._study, self._study.task.objective
+        trials = study.trials()
+        complete = [trial for trial in trials if trial["state"] == COMPLETE]
+        importance = study.importance()
+        results = {
+            "best": min(complete, key=lambda trial: objective.sign * trial["value"], default=None),
+            "default": next((trial for trial in complete if trial["default"]), None),
+            "trials": trials,
+            "gave_up": self._failures >= _MOST_FAILURES_IN_A_ROW,
+            "importance": importance,
+            "files": draw_study(study.folder, complete, objective, importance),
+        }
+        return results | {"address": self._mirror.update(ending=results)}
+
+
+def finished(trials: list[Record]) -> list[Record]:
+    return [trial for trial in trials if trial["state"] in (COMPLETE, PRUNED)]
+
+
+def _short(value: object) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else str(value)

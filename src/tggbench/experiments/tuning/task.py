@@ -1,0 +1,124 @@
+"""What a study searches and what it minimises."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from tggbench.errors import InputError, require_known
+from tggbench.experiments.records import Record
+from tggbench.generators.base import Generator
+from tggbench.generators.registry import generator_class
+from tggbench.generators.search import Range, SearchSpace
+from tggbench.graph import TemporalGraph
+from tggbench.metrics.catalogue import DIRECTIONS, PROTOCOL, groups_for
+
+DEFAULT_OBJECTIVE = "summary/error + summary/copying"
+VALIDATION_LOSS = "validation/loss"
+_FIRST_SEED = 2**31
+"""Far from the seeds of any grid, so that final scores come from draws that tuning never saw."""
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A sum of scores that are all better the same way, or the validation loss."""
+
+    terms: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, text: str, kind: type[Generator]) -> "Objective":
+        terms = tuple(term.strip() for term in text.split("+"))
+        directions = {VALIDATION_LOSS: "lower", **DIRECTIONS}
+        for term in terms:
+            require_known("objective", term, directions)
+            if directions[term] == "neither":
+                raise InputError(f"{term} is no better high than low, so it is no objective.")
+        if len({directions[term] for term in terms}) > 1:
+            raise InputError(
+                f"{text} adds scores that are better low to some that are better high."
+            )
+        if VALIDATION_LOSS in terms and not kind.has_validation_loss:
+            raise InputError(
+                f"{kind.name} has no validation loss. Choose a score as the objective."
+            )
+        return cls(terms)
+
+    @property
+    def sign(self) -> int:
+        """Studies always minimise, as the pruner needs for a loss."""
+        return -1 if DIRECTIONS.get(self.terms[0]) == "higher" else 1
+
+    @property
+    def groups(self) -> list[str]:
+        """Error and copying are cheap, and are scored whatever the objective."""
+        scores = {"summary/error", "summary/copying", *self.terms} - {VALIDATION_LOSS}
+        return [group for score in scores for group in groups_for(score)]
+
+    def __str__(self) -> str:
+        return " + ".join(self.terms)
+
+
+@dataclass(frozen=True)
+class Task:
+    dataset: str
+    model: str
+    generator: str
+    graph: TemporalGraph
+    mode: str
+    objective: Objective
+    baseline: Mapping[str, Any]
+    """Every setting of trial 0."""
+    pinned: Mapping[str, Any]
+    """What the user set, which is not searched."""
+    evaluation: Mapping[str, Any]
+    seed: int
+
+    @property
+    def kind(self) -> type[Generator]:
+        return generator_class(self.generator)
+
+    @property
+    def trial_seed(self) -> int:
+        """One for all trials, so that they differ in their settings alone."""
+        return _FIRST_SEED + self.seed
+
+    @property
+    def space(self) -> SearchSpace:
+        """The declared space, widened to hold the baseline and cut to its training budget."""
+        kind = self.kind
+        if not kind.search_space:
+            raise InputError(f"{kind.name} declares no search_space, so there is nothing to tune.")
+        for name in kind.search_space:
+            require_known(f"setting in the search space of {kind.name},", name, self.baseline)
+        space = {
+            name: _around(name, span, self.baseline[name], name in kind.budget_settings)
+            for name, span in kind.search_space.items()
+            if name not in self.pinned
+        }
+        if not space:
+            raise InputError("--set fixes every setting of the search space. Leave one free.")
+        return space
+
+    def definition(self) -> Record:
+        """All that makes trials comparable. Each key words a refusal to resume."""
+        spans = {n: vars(s) if isinstance(s, Range) else list(s) for n, s in self.space.items()}
+        return {
+            "data": self.graph.fingerprint,
+            "objective": str(self.objective),
+            "generator": self.kind.name,
+            "mode": self.mode,
+            "search space": spans,
+            "default settings": dict(self.baseline),
+            "evaluation settings": {"protocol": PROTOCOL, **self.evaluation},
+            "seed": self.seed,
+        }
+
+
+def _around(name: str, span: Any, default: Any, is_budget: bool) -> Range | tuple[Any, ...]:
+    if not isinstance(span, Range):
+        choices = [choice for choice in span if not is_budget or choice <= default]
+        return tuple(choices if default in choices else [*choices, default])
+    if not isinstance(default, int | float) or (span.log and default <= 0):
+        raise InputError(f"{name} is {default!r}, which {span} cannot hold. Fix it with --set.")
+    is_whole = all(isinstance(number, int) for number in (span.low, span.high, default))
+    low, high = min(span.low, default), default if is_budget else max(span.high, default)
+    return Range(low, high, span.log) if is_whole else Range(float(low), float(high), span.log)

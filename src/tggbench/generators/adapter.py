@@ -1,0 +1,91 @@
+"""Any class with ``fit`` and ``sample``, behind the generator contract."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import create_model
+
+from tggbench.arrays import AnyArray
+from tggbench.errors import InputError
+from tggbench.generators.base import Generator
+from tggbench.graph import TemporalGraph
+from tggbench.settings import Settings
+
+_DECLARATIONS = (
+    "modes",
+    "makes_features",
+    "keeps_node_ids",
+    "uses_gpu",
+    "is_random",
+    "sample_sizes",
+    "has_validation_loss",
+    "search_space",
+    "budget_settings",
+    "check_settings",
+)
+
+
+class Adapter(Generator):
+    """Passes ``seed``, ``device`` and ``mode`` to those methods that take them."""
+
+    wrapped: ClassVar[type]
+
+    def _fit(self, graph: TemporalGraph, seed: int) -> None:
+        self._model = self.wrapped(**dict(self.settings))
+        _call(self._model.fit, graph, seed=seed, device=self.device)
+        curves = getattr(self._model, "curves", {})
+        self.curves = {name: [float(value) for value in curve] for name, curve in curves.items()}
+
+    def _sample(self, seed: int, mode: str, **sizes: int) -> TemporalGraph:
+        sample: TemporalGraph | AnyArray = _call(self._model.sample, seed=seed, mode=mode, **sizes)
+        if isinstance(sample, np.ndarray):
+            return self.template.with_events(sample)
+        return sample
+
+    def _state(self) -> Mapping[str, AnyArray]:
+        self._require_state_methods()
+        return {name: np.asarray(array) for name, array in self._model.get_state().items()}
+
+    def _restore(self, state: Mapping[str, AnyArray]) -> None:
+        self._require_state_methods()
+        self._model = self.wrapped(**dict(self.settings))
+        self._model.set_state(dict(state))
+
+    @classmethod
+    def can_be_saved(cls) -> bool:
+        return hasattr(cls.wrapped, "get_state") and hasattr(cls.wrapped, "set_state")
+
+    def _require_state_methods(self) -> None:
+        if not self.can_be_saved():
+            raise InputError(f"{self.name} cannot be saved: it lacks get_state and set_state.")
+
+
+@cache
+def adapt(plain: type) -> type[Generator]:
+    members = {name: getattr(plain, name) for name in _DECLARATIONS if hasattr(plain, name)}
+    members |= {
+        "name": f"{plain.__module__}:{plain.__qualname__}",
+        "wrapped": plain,
+        "settings_type": _settings_of(plain),
+        "__doc__": plain.__doc__,
+    }
+    return type(plain.__name__, (Adapter,), members)
+
+
+def _settings_of(plain: type) -> type[Settings]:
+    """One setting for each named parameter of the constructor. Its value is passed as given."""
+    fields: dict[str, Any] = {
+        name: (Any, ... if parameter.default is parameter.empty else parameter.default)
+        for name, parameter in inspect.signature(plain).parameters.items()
+        if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+    }
+    return create_model(f"{plain.__name__}Settings", __base__=Settings, **fields)
+
+
+def _call(method: Callable[..., Any], *arguments: Any, **offered: Any) -> Any:
+    parameters = inspect.signature(method).parameters
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+    return method(*arguments, **{k: v for k, v in offered.items() if takes_any or k in parameters})

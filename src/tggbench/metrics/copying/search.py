@@ -1,0 +1,160 @@
+"""Improving a one-to-one matching of nodes, so that more timed edges agree.
+
+A matching gives each generated node's real node, or -1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tggbench.arrays import Ints, offsets_of
+from tggbench.compiled import kernel
+
+_PASSES = 12
+_FEW_EDGES = 3
+# A hub's thousands of partners are all equally likely, so a few of them vote for the rest.
+_MAX_VOTES = 512
+
+
+class Arcs(NamedTuple):
+    """Each node's contacts, as sorted keys ``time * size + partner``."""
+
+    offsets: Ints
+    keys: Ints
+    size: int
+
+    @classmethod
+    def of(cls, events: Ints, size: int) -> "Arcs":
+        u, v, t = events.T
+        owners, keys = np.concatenate([u, v]), np.concatenate([t * size + v, t * size + u])
+        return cls(offsets_of(owners, size), keys[np.lexsort((keys, owners))], size)
+
+
+def improve(matching: Ints, generated: Arcs, real: Arcs) -> Ints:
+    """Move each node to where its matched partners point, while that gains agreeing edges."""
+    matching = matching.copy()
+    owners = np.full(real.size, -1)
+    placed = np.flatnonzero(matching >= 0)
+    owners[matching[placed]] = placed
+    busiest_first = np.argsort(-np.diff(generated.offsets), kind="stable")
+    for turn in range(_PASSES):
+        if not _pass(matching, owners, busiest_first, generated, real, turn):
+            break
+    return matching
+
+
+@kernel
+def greedy(rows: Ints, columns: Ints, num_rows: int, num_columns: int) -> Ints:
+    """Accept the candidate pairs in their order, unless either end is taken."""
+    matching = np.full(num_rows, -1)
+    taken = np.zeros(num_columns, np.bool_)
+    for position in range(len(rows)):
+        if matching[rows[position]] < 0 and not taken[columns[position]]:
+            matching[rows[position]] = columns[position]
+            taken[columns[position]] = True
+    return matching
+
+
+@kernel
+def _lower_bound(keys: Ints, low: int, high: int, key: int) -> int:
+    while low < high:
+        middle = (low + high) // 2
+        if keys[middle] < key:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@kernel
+def _agreement(node: int, matching: Ints, generated: Arcs, real: Arcs) -> int:
+    """How many of the node's edges are real under the matching."""
+    if node < 0 or matching[node] < 0:
+        return 0
+    start, end = real.offsets[matching[node]], real.offsets[matching[node] + 1]
+    count = 0
+    for key in generated.keys[generated.offsets[node] : generated.offsets[node + 1]]:
+        partner = matching[key % generated.size]
+        if partner >= 0:
+            wanted = key // generated.size * real.size + partner
+            found = _lower_bound(real.keys, start, end, wanted)
+            count += found < end and real.keys[found] == wanted
+    return count
+
+
+@kernel
+def _vote(
+    node: int, matching: Ints, generated: Arcs, real: Arcs, votes: Ints, voted: Ints, turn: int
+) -> int:
+    """Each contact votes for its real twin's partners at that time. Returns how many got any."""
+    count = 0
+    for key in generated.keys[generated.offsets[node] : generated.offsets[node + 1]]:
+        partner = matching[key % generated.size]
+        if partner < 0:
+            continue
+        base, stop = key // generated.size * real.size, real.offsets[partner + 1]
+        start = _lower_bound(real.keys, real.offsets[partner], stop, base)
+        end = _lower_bound(real.keys, start, stop, base + real.size)
+        if end - start > _MAX_VOTES:
+            start += (node + turn) * _MAX_VOTES % (end - start)
+            end = min(end, start + _MAX_VOTES)
+        for position in range(start, end):
+            candidate = real.keys[position] - base
+            if votes[candidate] == 0:
+                voted[count] = candidate
+                count += 1
+            votes[candidate] += 1
+    return count
+
+
+@kernel
+def _exchange(node: int, target: int, matching: Ints, owners: Ints) -> None:
+    """Give the node the target, whose owner gets the node's old place. Either may be -1."""
+    old, other = matching[node], owners[target]
+    matching[node], owners[target] = target, node
+    if other >= 0:
+        matching[other] = old
+    if old >= 0:
+        owners[old] = other
+
+
+@kernel
+def _pass(matching: Ints, owners: Ints, order: Ints, generated: Arcs, real: Arcs, turn: int) -> int:
+    """Offer each node its most promising move. Returns the number of edges gained."""
+    held = np.zeros(generated.size + 1, np.int64)  # the last entry stands for "no owner"
+    for node in order:
+        held[node] = _agreement(node, matching, generated, real)
+    votes, voted = np.zeros(real.size, np.int64), np.empty(real.size, np.int64)
+    gained = 0
+    for node in order:
+        degree = generated.offsets[node + 1] - generated.offsets[node]
+        if held[node] == degree:
+            continue
+        best, best_promise = -1, -np.inf
+        for candidate in voted[: _vote(node, matching, generated, real, votes, voted, turn)]:
+            gap = abs(real.offsets[candidate + 1] - real.offsets[candidate] - degree)
+            promise = votes[candidate] - 0.5 * held[owners[candidate]] + 0.25 / (1 + gap)
+            if candidate != matching[node] and promise > best_promise:
+                best, best_promise = candidate, promise
+            votes[candidate] = 0
+        if best < 0:
+            continue
+        old, other = matching[node], owners[best]
+        before = _agreement(node, matching, generated, real)
+        before += _agreement(other, matching, generated, real)
+        _exchange(node, best, matching, owners)
+        ours = _agreement(node, matching, generated, real)
+        theirs = _agreement(other, matching, generated, real)
+        # One shared edge out of many is no evidence. Taking it would only fit noise, and so
+        # raise the score of an unrelated graph.
+        is_evidence = ours > 1 or degree <= _FEW_EDGES
+        if is_evidence and ours + theirs > before:
+            gained += ours + theirs - before
+            held[node], held[other] = ours, theirs
+        elif other >= 0:
+            _exchange(other, best, matching, owners)
+        else:
+            matching[node], owners[best] = old, -1
+            if old >= 0:
+                owners[old] = node
+    return gained

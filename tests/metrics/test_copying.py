@@ -1,0 +1,169 @@
+"""The overlap scores and the audit, against sets, brute force and scikit-learn."""
+
+from itertools import permutations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score, roc_curve
+
+import tggbench
+from tggbench import InputError, TemporalGraph
+from tggbench.metrics.copying.alignment import Side, alignments
+from tggbench.metrics.copying.membership import Membership, attack_strength
+from tggbench.metrics.copying.overlap import Overlap
+
+from strategies import graphs, named_events, random_graph
+
+STUDY = ["england_covid", "twitter_tennis", "wiki_small"]
+
+
+def overlaps(real, fake):
+    scores = tggbench.evaluate(real, fake, "overlap").scores
+    return {name.partition("/")[2]: value for name, value in scores.items()}
+
+
+def control(name, real, **settings):
+    return tggbench.generator(name, **settings).fit(real).sample(0)
+
+
+def disguised(graph, times=None):
+    """Under ids that the original never uses, in another order, and perhaps at other times."""
+    order = np.random.default_rng(1).permutation(graph.num_nodes)
+    when = graph.events[:, 2] if times is None else times[graph.events[:, 2]]
+    ids = [f"new {number}" for number in range(graph.num_nodes)]
+    return TemporalGraph(np.column_stack([order[graph.events[:, :2]], when]), node_ids=ids)
+
+
+def by_sets(real, fake):
+    """Edge, pair and snapshot overlap of two collections of (u, v, t)."""
+    real, fake = ([(frozenset(e[:2]), e[2]) for e in events] for events in (real, fake))
+    pairs = {pair for pair, _ in fake}
+    shared = [
+        max(sum((pair, s) in real for pair, own in fake if own == t) for s in {s for _, s in real})
+        for t in {t for _, t in fake}
+    ]
+    return (
+        sum(event in real for event in fake) / len(fake),
+        len(pairs & {pair for pair, _ in real}) / len(pairs),
+        sum(shared) / len(fake),
+    )
+
+
+def under(matching, side):
+    """An unmatched node gets a negative number of its own."""
+    names = [int(real) if real >= 0 else -1 - node for node, real in enumerate(matching)]
+    return [(names[u], names[v], t) for u, v, t in side.events.tolist()]
+
+
+@given(graphs(), graphs())
+def test_every_matching_is_one_to_one_and_scored_as_by_sets(real, fake):
+    ours, theirs = Side(fake), Side(real)
+    found = alignments(ours, theirs)
+    for alignment in found:
+        placed = alignment.matching[alignment.matching >= 0]
+        assert len(set(placed)) == len(placed)
+        measured = alignment.edge_overlap, alignment.pair_overlap, alignment.snapshot_overlap
+        assert measured == pytest.approx(by_sets(theirs.events, under(alignment.matching, ours)))
+    scores = overlaps(real, fake)
+    edges, pairs, snapshots = by_sets(named_events(real), named_events(fake))
+    assert (scores["edge_overlap"] or 0, scores["pair_overlap"] or 0) == pytest.approx(
+        (edges, pairs)
+    )
+    assert scores["snapshot_overlap"] >= max(snapshots, scores["matched_overlap"])
+
+
+def test_the_search_comes_close_to_the_best_of_all_matchings():
+    found, possible = [], []
+    for seed in range(8):
+        real = random_graph(6, 3, 16, seed)
+        fake = disguised(control("rewire", real, rate=0.3))
+        side, events = Side(fake), Side(real).events.tolist()
+        possible.append(max(by_sets(events, under(m, side))[0] for m in permutations(range(6))))
+        found.append(overlaps(real, fake)["matched_overlap"])
+    assert all(np.less_equal(found, possible))
+    assert np.mean(found) > 0.9 * np.mean(possible)
+
+
+def test_copying_by_hand():
+    # Of the 4 edges after the first snapshot, one was in the snapshot before.
+    real = TemporalGraph([(0, 1, 0), (0, 1, 1), (1, 2, 1), (0, 2, 2), (2, 3, 2)])
+    # No real snapshot has over 2 edges, so 2 of these 4 is the most that any matching gives.
+    fake = TemporalGraph([(0, 1, 0), (1, 2, 0), (2, 3, 0), (0, 3, 0)])
+    scores = overlaps(real, fake)
+    assert (scores["edge_overlap"], scores["pair_overlap"]) == (1 / 4, 3 / 4)
+    assert scores["snapshot_overlap"] == 1 / 2
+    assert scores["copying"] == pytest.approx((1 / 2 - 1 / 4) / (1 - 1 / 4))
+
+
+@pytest.mark.parametrize(
+    ("real", "fake", "score", "reason"),
+    [
+        ([(0, 1, 0)], [], "privacy/snapshot_overlap", "no edges"),
+        ([(0, 1, 0)], [(0, 1, 0)], "summary/copying", "no edge after its first"),
+        ([(0, 1, 0), (0, 1, 1)], [(0, 1, 0)], "summary/copying", "never gains"),
+        ([(0, 1, 0)], [(2, 3, 0)], "privacy/edge_overlap", "no node id in common"),
+    ],
+)
+def test_what_cannot_be_measured_is_not_called_zero(real, fake, score, reason):
+    result = tggbench.evaluate(TemporalGraph(real), TemporalGraph(fake), "overlap")
+    assert result.scores[score] is None
+    assert reason in result.reasons[score]
+
+
+@pytest.mark.parametrize("name", STUDY)
+def test_a_renamed_and_perturbed_copy_is_recovered(dataset, name):
+    real = dataset(name)
+    for rate in (0, 0.1, 0.25):
+        scores = overlaps(real, disguised(control("rewire", real, rate=rate)))
+        assert scores["matched_overlap"] == pytest.approx(1 - rate, abs=0.1)
+    assert overlaps(real, control("random", real))["matched_overlap"] < 0.15
+
+
+@pytest.mark.parametrize("name", [*STUDY, "collegemsg"])
+def test_a_renamed_copy_is_caught_when_delayed_or_reordered(dataset, name):
+    real = dataset(name)
+    length = real.num_snapshots
+    for times in (np.arange(length) + 3, np.random.default_rng(0).permutation(length)):
+        scores = overlaps(real, disguised(real, times))
+        assert min(scores["matched_pair_overlap"], scores["snapshot_overlap"]) >= 0.9
+
+
+def test_the_most_exposed_node_is_the_one_whose_edges_were_kept():
+    real = random_graph(60, 8, 900)
+    kept = real.events[(real.events[:, :2] == 7).any(axis=1)]
+    first, *others = Overlap(real).most_exposed(real.with_events(kept), 3)
+    assert first == {"node": "7", "repeated": len(kept), "edges": len(kept)}
+    assert [other["repeated"] < other["edges"] for other in others] == [True, True]
+
+
+@given(st.lists(st.tuples(st.integers(0, 4), st.booleans()), max_size=300))
+def test_the_attack_is_scored_as_by_scikit_learn(pairs):
+    evidence, is_member = map(np.array, zip(*pairs, (1, True), (2, False), strict=True))
+    false, true, _ = roc_curve(is_member, evidence, drop_intermediate=False)
+    expected = roc_auc_score(is_member, evidence), np.interp(0.01, false, true)
+    assert attack_strength(evidence, is_member) == pytest.approx(expected)
+
+
+def test_an_audit_hides_whole_pairs_and_sees_through_new_names():
+    real = random_graph(40, 6, 500)
+    attack = Membership(real, seed=0)
+    every, kept = ({e[:2] for e in named_events(graph)} for graph in (real, attack.training))
+    assert len(every - kept) == round(0.2 * len(every))
+    assert named_events(attack.training) == {e for e in named_events(real) if e[:2] in kept}
+    assert list(attack.score(disguised(attack.training)).scores.values()) == [1, 1]
+    assert list(attack.score(real.with_events([])).scores.values()) == [0.5, 0.01]
+    with pytest.raises(InputError, match="at least 5"):
+        Membership(TemporalGraph([(0, 1, 0)]), seed=0)
+
+
+def test_audits_of_the_controls_on_england_covid(dataset):
+    real = dataset("england_covid")
+    auc = {
+        name: tggbench.audit(real, tggbench.generator(name)).scores["privacy/membership_auc"]
+        for name in ("copy", "relabel", "random")
+    }
+    assert auc["copy"] >= 0.99
+    assert auc["relabel"] >= 0.9
+    assert auc["random"] < 0.65
