@@ -36,6 +36,11 @@ class Bins:
     kept: tuple[int, ...] | None = None
     """The bin of each snapshot, if empty bins were dropped."""
 
+    @classmethod
+    def numbered(cls, count: int) -> Self:
+        """For times that are snapshot numbers from 0."""
+        return cls(Fraction(0), Fraction(1), count)
+
     @property
     def num_snapshots(self) -> int:
         return self.count if self.kept is None else len(self.kept)
@@ -51,6 +56,16 @@ class Bins:
         if self.closed:
             numbers[elapsed == step * self.count] = self.count - 1
         return numbers
+
+    def snapshots_of(self, numbers: BigInts) -> BigInts:
+        """The snapshot of each bin, or -1 if it was dropped. Bins past the last go on counting."""
+        if self.kept is None:
+            return numbers
+        dropped = self.count - len(self.kept)
+        snapshot_of = {number: snapshot for snapshot, number in enumerate(self.kept)}
+        return np.array(
+            [snapshot_of.get(n, -1) if n < self.count else n - dropped for n in numbers], object
+        )
 
     def start(self, snapshot: int) -> int | Decimal | datetime:
         """When a snapshot begins, rounded up if need be so that it lies in its own bin."""

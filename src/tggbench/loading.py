@@ -2,8 +2,8 @@
 
 import logging
 import os
-import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +13,21 @@ from tggbench.errors import InputError, require_known, unknown_name
 from tggbench.graph import TemporalGraph
 from tggbench.io.binning import Binning
 from tggbench.io.columns import COLUMN_NAMES, Columns
-from tggbench.io.delimited import read_delimited
 from tggbench.io.edgelist import EdgeList
 from tggbench.io.generated import place_generated
-from tggbench.io.sidecar import read_sidecar, restore
+from tggbench.io.nodes import read_features, read_labels
+from tggbench.io.options import Options
+from tggbench.io.readers.objects import edges_of_object, from_snapshots, snapshots_in
+from tggbench.io.readers.packing import check_stored_size, data_files
+from tggbench.io.readers.sources import read_edges
+from tggbench.io.sidecar import as_written, read_sidecar, restore, sidecar_path
 from tggbench.io.stored import read_stored
-from tggbench.io.typed import from_dataframe, from_networkx, read_parquet
 from tggbench.io.writing import TIME_SCALES
 
 log = logging.getLogger(__name__)
+
+SHARED_OPTIONS = ("columns", "time_format", "decimal", "encoding", "sheet")
+"""The keywords of ``load`` that ``load_generated`` takes too."""
 
 
 def load(
@@ -32,36 +38,30 @@ def load(
     snapshots: int | None = None,
     drop_empty: bool = False,
     bipartite: bool = False,
+    weights: bool | str | int | None = None,
+    features: Any = None,
+    labels: Any = None,
+    time_format: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> TemporalGraph:
-    """Load a dataset by name, a file, a DataFrame, or a list of NetworkX graphs.
+    """Load a dataset by name, a file or folder, a DataFrame, NetworkX graphs or a TemporalData.
 
     ``columns`` gives the source, target and time, as names or as positions from 1. ``bin`` is a
     width, such as ``3600`` or ``"1d"``; ``snapshots`` cuts the span into equal parts instead.
-    ``bipartite`` makes the first two columns separate id spaces.
+    ``bipartite`` makes the first two columns separate id spaces. ``weights`` is a column, or True
+    for the usual one. ``features`` and ``labels`` are files or DataFrames, joined by id. The rest
+    settle what a file leaves ambiguous, and an error names the one that is needed.
     """
     binning = Binning(None if bin is None else str(bin), snapshots, drop_empty)
-    chosen = Columns.of(columns)
-    if _is_dataset(source):
-        if columns or bipartite:
-            raise InputError(f"--columns and --bipartite are for files; {source} has its recipe.")
-        return DATASETS[source].load(binning)
-    if (graph := _whole_graph(source)) is not None:
-        if columns or bipartite or binning != Binning():
-            raise InputError(
-                "This graph already has its snapshots, so the reading options do not apply. "
-                "Leave them out, or convert it to CSV first."
-            )
-        return graph
-
-    if sidecar := _sidecar(source):
-        graph = _restored(source, sidecar)
-        has_sides = graph.sides is not None
-        same_columns = chosen.chosen in (None, COLUMN_NAMES, ("1", "2", "3"))
-        if binning == Binning() and same_columns and (has_sides or not bipartite):
-            return graph
-        log.warning("%s: the options replace its sidecar's snapshots and isolated nodes.", source)
-        bipartite = bipartite or has_sides
-    return _edge_list(source, chosen).to_graph(binning, bipartite=bipartite)
+    options = Options(Columns.of(columns), time_format, decimal, encoding, sheet, weights or False)
+    graph = _graph(source, binning, options, bipartite=bipartite)
+    if features is not None:
+        graph = graph.with_fields(features=read_features(features, graph, options))
+    if labels is not None:
+        graph = graph.with_fields(labels=read_labels(labels, graph, options))
+    return graph
 
 
 def load_generated(
@@ -70,31 +70,79 @@ def load_generated(
     *,
     times: str | None = None,
     columns: str | Sequence[str | int] | None = None,
+    time_format: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> TemporalGraph:
     """Load a generated graph, putting an edge list on the time line of ``original``.
 
     ``times`` is ``"snapshots"`` (numbers from 0) or ``"original"`` (its scale and bins). By default
-    the one that fits is taken, and it is an error if both fit and give different graphs.
-    ``columns`` are the original's; they apply unless this table has a usual header of its own.
+    the one that fits is taken, and it is an error if both fit and give different graphs. The other
+    options are the original's, and yield where this source is plainly written in another way.
     """
     if times is not None:
         require_known("time scale", times, TIME_SCALES)
-    graph = load(source) if _is_dataset(source) else _whole_graph(source)
+    options = Options(Columns.of(columns, borrowed=True), time_format, decimal, encoding, sheet)
+    graph = load(source) if _is_dataset(source) else _whole_graph(source, options)
     if graph is None and (sidecar := _sidecar(source)):
-        graph = _restored(source, sidecar)
+        rows = _own_rows(source, sidecar)
+        graph = restore(rows, sidecar, Path(source))
         if times not in (None, sidecar["times"]):
             raise InputError(
                 f"{source} was written with --times {sidecar['times']}. Leave out "
                 "--generated-times."
             )
         if times == "original" and graph.bins != original.bins:
-            graph = None
+            return place_generated(rows, original, times)
     if graph is None:
-        rows = _edge_list(source, Columns.of(columns, borrowed=True))
-        return place_generated(rows, original, times)
+        return place_generated(_edge_list(source, options), original, times)
     if graph.bins and original.bins and _cut(graph.bins) != _cut(original.bins):
         log.warning("%s was not cut into snapshots in the same way as the original.", source)
     return graph
+
+
+def source_files(source: Any, *, features: Any = None, labels: Any = None) -> list[Path]:
+    """The files that ``load`` may read for these arguments, but for a named dataset's own."""
+    files = []
+    if _is_path(source) and not _is_dataset(source):
+        path = Path(source)
+        files += data_files(path) if path.is_dir() else [path, sidecar_path(path)]
+    files += [Path(side) for side in (features, labels) if _is_path(side)]
+    return [file for file in files if file.is_file()]
+
+
+def _graph(source: Any, binning: Binning, options: Options, *, bipartite: bool) -> TemporalGraph:
+    is_for_tables = options.columns.chosen or options.sheet or bipartite
+    if _is_dataset(source):
+        if is_for_tables:
+            raise InputError(
+                f"--columns, --sheet and --bipartite are for files; {source} has its recipe."
+            )
+        return DATASETS[source].load(binning, weights=bool(options.weights))
+    if (graph := _whole_graph(source, options)) is not None:
+        if is_for_tables or binning != Binning() or (options.weights and graph.flows is None):
+            raise InputError(
+                "This graph already has its snapshots, so the reading options do not apply. "
+                "Leave them out, or convert it to CSV first."
+            )
+        return graph
+
+    sidecar = _sidecar(source)
+    if sidecar is None or options.weights:
+        rows = _edge_list(source, options)
+    else:
+        rows = _own_rows(source, sidecar)
+        graph = restore(rows, sidecar, Path(source))
+        has_sides = graph.sides is not None
+        same_columns = options.columns.chosen in (None, COLUMN_NAMES, ("1", "2", "3"))
+        if binning == Binning() and same_columns and (has_sides or not bipartite):
+            return graph
+        log.warning("%s: the options replace its sidecar's snapshots and isolated nodes.", source)
+        bipartite = bipartite or has_sides
+        rows = _own_rows(source, sidecar, options)
+    replace(rows, bipartite=rows.bipartite or bipartite).announce(rows.times if rows else None)
+    return rows.to_graph(binning, bipartite=bipartite)
 
 
 def _cut(bins: Bins) -> tuple[object, ...]:
@@ -105,59 +153,46 @@ def _is_dataset(source: object) -> bool:
     return isinstance(source, str) and source in DATASETS
 
 
-def _whole_graph(source: Any) -> TemporalGraph | None:
-    """The graph of a source that is made of snapshots; None for an edge list."""
-    if isinstance(source, TemporalGraph):
-        return source
-    if _is_path(source):
-        path = _existing_file(source)
-        return read_stored(path) if path.suffix.lower() == ".npz" else None
-    if _is_instance(source, "pandas", "DataFrame"):
-        return None
-    if isinstance(source, Sequence) and all(_is_instance(s, "networkx", "Graph") for s in source):
-        return from_networkx(source)
-    raise InputError(
-        f"Cannot load a {type(source).__name__}. Give a dataset name, a path, a DataFrame or a "
-        "list of NetworkX graphs."
-    )
-
-
 def _is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def _whole_graph(source: Any, options: Options) -> TemporalGraph | None:
+    """The graph of a source that is made of snapshots; None for an edge list."""
+    if isinstance(source, TemporalGraph):
+        return source
+    if not _is_path(source):
+        snapshots = snapshots_in(source)
+        return None if snapshots is None else from_snapshots(snapshots, options)
+    path = _existing(source)
+    if path.suffix.lower() != ".npz":
+        return None
+    check_stored_size(path)
+    return read_stored(path)
+
+
 def _sidecar(source: Any) -> dict[str, Any] | None:
-    return read_sidecar(Path(source)) if _is_path(source) else None
+    return read_sidecar(Path(source)) if _is_path(source) and Path(source).is_file() else None
 
 
-def _restored(source: Any, sidecar: dict[str, Any]) -> TemporalGraph:
-    return restore(_read_table(Path(source), Columns(COLUMN_NAMES)), sidecar, Path(source))
+def _own_rows(source: Any, sidecar: dict[str, Any], given: Options | None = None) -> EdgeList:
+    """The rows of a table that we wrote, in which nothing is ambiguous."""
+    given = given or Options()
+    options = Options(given.columns, given.time_format or "number", "point", verbatim=True)
+    return as_written(read_edges(Path(source), options), sidecar)
 
 
-def _edge_list(source: Any, columns: Columns) -> EdgeList:
-    rows = (
-        _read_table(Path(source), columns) if _is_path(source) else from_dataframe(source, columns)
-    )
+def _edge_list(source: Any, options: Options) -> EdgeList:
+    is_file = _is_path(source)
+    rows = read_edges(Path(source), options) if is_file else edges_of_object(source, options)
     rows.check_lookalike_ids()
     return rows
 
 
-def _read_table(path: Path, columns: Columns) -> EdgeList:
-    reader = read_parquet if path.suffix.lower() == ".parquet" else read_delimited
-    return reader(path, columns)
-
-
-def _existing_file(source: str | os.PathLike[str]) -> Path:
+def _existing(source: str | os.PathLike[str]) -> Path:
     path = Path(source)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give a file or a dataset name.")
     if path.exists():
         return path
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"There is no file {path}.")
     raise InputError(f"There is no file {path}. {unknown_name('dataset', str(path), DATASETS)}")
-
-
-def _is_instance(value: object, module: str, name: str) -> bool:
-    """Test without importing: a value cannot come from a library that nobody has loaded."""
-    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))

@@ -1,4 +1,7 @@
+import csv
 import json
+import os
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,21 +11,69 @@ from hypothesis import strategies as st
 
 import tggbench
 from tggbench import InputError, TemporalGraph
+from tggbench.cli.main import main
 from tggbench.io.formats import Format
 
-from strategies import graphs, random_graph
+from strategies import graphs, named_events, random_graph
 
 SUFFIXES = [".npz", ".csv", ".parquet"]
-IDS = st.text(st.sampled_from('07aé,;"\n\r\t =#') | st.characters(codec="utf-8"), min_size=1)
+IDS = st.text(st.sampled_from("07aé,;\"\n\r\t =#%'\0") | st.characters(codec="utf-8"), min_size=1)
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize(("suffix", "safe"), [*((s, False) for s in SUFFIXES), (".csv", True)])
 @given(graphs(max_nodes=6), st.lists(IDS, min_size=6, max_size=6, unique=True))
-def test_write_then_read_is_the_identity(tmp_path_factory, suffix, shape, ids):
+def test_write_then_read_is_the_identity(tmp_path_factory, suffix, safe, shape, ids):
     graph = shape.with_events(shape.events, node_ids=ids)
     path = tmp_path_factory.getbasetemp() / f"round-trip{suffix}"
-    tggbench.save(graph, path)
+    tggbench.save(graph, path, spreadsheet_safe=safe)
     assert tggbench.load(path) == graph
+
+
+@given(st.lists(IDS, min_size=3, max_size=3, unique_by=str.strip))
+def test_csv_keeps_its_ids_without_the_sidecar(tmp_path_factory, ids):
+    graph = TemporalGraph([(0, 1, 0), (1, 2, 1)], node_ids=ids)
+    path = tmp_path_factory.getbasetemp() / "bare.csv"
+    tggbench.save(graph, path)
+    path.with_name("bare.csv.meta.json").unlink()
+    assert named_events(tggbench.load(path)) == named_events(graph)
+
+
+def test_spreadsheet_safe_csv(write, tmp_path):
+    source, safe = write("src,dst,t\n=1+1,@a,0\n-2,'s,1\n+é,b,1\n"), tmp_path / "safe.csv"
+    with pytest.raises(SystemExit, match="0"):
+        main(["convert", str(source), "-o", str(safe), "--spreadsheet-safe"])
+    with safe.open(encoding="utf-8-sig") as file:
+        cells = {cell for row in list(csv.reader(file))[1:] for cell in row[:2]}
+    assert cells == {"'=1+1", "'@a", "'-2", "''s", "'+é", "b"}
+    graph = tggbench.load(source)
+    assert tggbench.load(safe) == tggbench.load_generated(safe, graph) == graph
+    assert tggbench.load(safe, snapshots=1).node_ids == graph.node_ids
+    with pytest.raises(InputError, match="is for CSV"):
+        tggbench.save(graph, tmp_path / "g.npz", spreadsheet_safe=True)
+
+
+def test_the_stored_sample_of_a_spreadsheet_safe_table():
+    graph = tggbench.load(Path(__file__).parents[1] / "samples/table-2.csv")
+    assert graph == TemporalGraph([(0, 1, 0), (1, 2, 2)], node_ids=["=1+1", "'s", "é", "alone"])
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+@pytest.mark.parametrize("failing_call", [1, 2])
+def test_a_failed_write_leaves_the_table_and_its_sidecar(
+    tmp_path, monkeypatch, suffix, failing_call
+):
+    old, path, calls = TemporalGraph([(0, 1, 0)], num_snapshots=9), tmp_path / f"g{suffix}", []
+    tggbench.save(old, path)
+
+    def fill_the_disk(descriptor):
+        calls.append(descriptor)
+        if len(calls) == failing_call:
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fill_the_disk)
+    with pytest.raises(InputError, match="No space left"):
+        tggbench.save(TemporalGraph([(0, 2, 1)]), path)
+    assert (tggbench.load(path), len(list(tmp_path.iterdir()))) == (old, 2)
 
 
 def test_npz_keeps_everything_and_equal_graphs_give_equal_bytes(tmp_path):
@@ -107,7 +158,7 @@ def test_foreign_damaged_and_later_archives_are_refused(tmp_path):
     header = json.dumps({"format": "tggbench-graph", "version": 1}).encode()
     np.savez(path, header=np.frombuffer(header, np.uint8), events=np.array([{}], dtype=object))
     refused("allow_pickle=False")
-    Format("tggbench-graph", 2).write_archive(path, {}, {})
+    Format("tggbench-graph", 99).write_archive(path, {}, {})
     refused("Upgrade tggbench")
     Format("tggbench-checkpoint", 1).write_archive(path, {}, {})
     refused("is a tggbench-checkpoint file")

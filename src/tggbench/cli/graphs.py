@@ -2,7 +2,7 @@
 
 import tggbench
 from tggbench.cli import options
-from tggbench.cli.reading import Reading, reads_graph
+from tggbench.cli.reading import Reading, SpreadsheetSafe, input_files, reads_graph
 
 
 @reads_graph
@@ -33,14 +33,18 @@ def convert(
     graph: options.Graph,
     output: options.Output,
     times: options.Times = "snapshots",
+    spreadsheet_safe: SpreadsheetSafe = False,
     as_json: options.Json = False,
     *,
     reading: Reading,
 ) -> None:
     """Write a graph as .npz, .csv or .parquet."""
-    options.refuse_overwriting_inputs(output, graph)
+    from tggbench.io.writing import check_destination
+
+    check_destination(output, times, spreadsheet_safe=spreadsheet_safe)
+    options.refuse_overwriting_inputs(output, *input_files(graph, reading))
     loaded = tggbench.load(graph, **reading)
-    tggbench.save(loaded, output, times=times)
+    tggbench.save(loaded, output, times=times, spreadsheet_safe=spreadsheet_safe)
     if as_json:
         options.print_json({"output": str(output), **loaded.describe()})
     else:

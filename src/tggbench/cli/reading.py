@@ -3,12 +3,16 @@
 import functools
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import typer
 
 Reading: TypeAlias = dict[str, Any]
 """The keyword arguments of ``tggbench.load``."""
+SpreadsheetSafe = Annotated[
+    bool, typer.Option("--spreadsheet-safe", help="In CSV, keep an id such as =1+1 from running.")
+]
 
 
 def _options(
@@ -30,6 +34,33 @@ def _options(
     bipartite: Annotated[
         bool, typer.Option("--bipartite", help="Sources and targets are separate id spaces.")
     ] = False,
+    weights: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Keep edge weights; auto takes the usual column."),
+    ] = None,
+    features: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Node features: id, perhaps t, and numbers.")
+    ] = None,
+    labels: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Node labels: id and label.")
+    ] = None,
+    time_format: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FORMAT",
+            help="day-first, month-first, year-first, compact, serial, seconds, milliseconds, "
+            "microseconds, nanoseconds, number, or a pattern such as %d.%m.%Y.",
+        ),
+    ] = None,
+    decimal: Annotated[
+        str | None, typer.Option(metavar="point|comma", help="The decimal mark of numbers.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of text that is not Unicode.")
+    ] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A workbook's sheet, or a file in a zip.")
+    ] = None,
 ) -> None:
     """Only the signature is used."""
 
@@ -48,3 +79,17 @@ def reads_graph(command: Callable[..., None]) -> Callable[..., None]:
     vars(with_reading)["__signature__"] = inspect.Signature(shown)
     with_reading.__annotations__ = {p.name: p.annotation for p in shown}
     return with_reading
+
+
+def for_generated(reading: Reading) -> Reading:
+    """Those of the original's options that ``tggbench.load_generated`` takes."""
+    from tggbench.loading import SHARED_OPTIONS
+
+    return {name: reading[name] for name in SHARED_OPTIONS}
+
+
+def input_files(graph: str, reading: Reading) -> list[Path]:
+    """What an output must not replace."""
+    from tggbench.loading import source_files
+
+    return source_files(graph, features=reading["features"], labels=reading["labels"])

@@ -17,23 +17,21 @@ from tggbench.arrays import AnyArray, Ints, Mask
 from tggbench.bins import EPOCH, Bins, months_since_epoch
 from tggbench.errors import InputError
 from tggbench.graph import MAX_SNAPSHOTS
-from tggbench.io.times import Times, parse_number
+from tggbench.io.numbers import parse_number
+from tggbench.io.times import DAY, SERIAL_HINT, UNIX_UNITS, Times
 
 log = logging.getLogger(__name__)
 
 MAX_NUMBERED_SPAN = 10_000
 _MAX_AUTOMATIC_SNAPSHOTS = 200
-_DAY = 86_400
-_SECONDS = {"s": 1, "min": 60, "h": 3600, "d": _DAY, "w": 7 * _DAY}
+_SECONDS = {"s": 1, "min": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
 _MONTHS = {"mo": 1, "y": 12}
-_SHORTEST_SECONDS = {"mo": 28 * _DAY, "y": 365 * _DAY}
+_SHORTEST_SECONDS = {"mo": 28 * DAY, "y": 365 * DAY}
 _DURATION = re.compile(r"([1-9]\d{0,8})(s|min|h|d|w|mo|y)", re.ASCII)
-_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
 _ROUND_DURATIONS = (
     "1s 5s 15s 30s 1min 5min 15min 30min 1h 3h 6h 12h 1d 1w 1mo 3mo 1y 10y 100y 9999y"
 )
 # Read in the next coarser unit, a time of 10^11 would lie beyond the year 5000.
-_UNIX_UNITS = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
 _MAX_UNIX_SECONDS = 10**11
 
 
@@ -52,7 +50,7 @@ class Binning:
         if parts is not None and not (isinstance(parts, Integral) and int(parts) >= 1):
             raise InputError(f"--snapshots must be a whole number of at least 1, not {parts!r}.")
         width = self.width
-        if width is not None and not _DURATION.fullmatch(width) and (parse_number(width) or 0) <= 0:
+        if width is not None and not _DURATION.fullmatch(width) and not _is_positive(width):
             raise InputError(
                 "--bin must be a positive number or a duration such as 30s, 15min, 1h, 1d, 1w, "
                 f"1mo or 1y, not {width!r}."
@@ -63,6 +61,10 @@ class Binning:
         return self.width is not None or self.snapshots is not None
 
 
+def _is_positive(width: str) -> bool:
+    return not re.search(r"[,\s]", width) and (parse_number(width) or 0) > 0
+
+
 def bin_times(times: Times, binning: Binning, is_edge: Mask) -> tuple[Ints, Bins]:
     """The snapshot of each row, and the bins that give it. A bin of self loops alone is empty."""
     if binning.snapshots is not None:
@@ -71,8 +73,6 @@ def bin_times(times: Times, binning: Binning, is_edge: Mask) -> tuple[Ints, Bins
         bins = _of_width(times, binning.width)
     elif times.are_integers and times.last - times.first <= MAX_NUMBERED_SPAN:
         bins = _of_width(times, "1")
-        if all(_COMPACT_DATE.fullmatch(str(tick)) for tick in times.ticks):
-            log.warning("Reading the times as snapshot numbers. Write dates as in 2024-03-31.")
     else:
         bins = _of_round_width(times)
 
@@ -87,6 +87,22 @@ def bin_times(times: Times, binning: Binning, is_edge: Mask) -> tuple[Ints, Bins
             f"{MAX_SNAPSHOTS:,}. Choose a wider --bin, or add --drop-empty."
         )
     return numbers.astype(np.int64)[times.codes], bins
+
+
+def binning_of_moments(times: Times) -> Binning:
+    """A snapshot for each moment. Where they count in ones or days, a gap is an empty one."""
+    gaps = np.diff(np.unique(times.ticks))
+    step, width = (DAY, "1d") if times.dates else (1, "1")
+    if min(gaps, default=step) == step and sum(gaps) <= MAX_NUMBERED_SPAN * step:
+        return Binning(width)
+    return Binning("1s" if times.dates else "1", drop_empty=True)
+
+
+def without_empty_bins(events: Ints, bins: Bins) -> tuple[Ints, Bins]:
+    is_edge = events[:, 0] != events[:, 1]
+    kept = np.unique(events[is_edge, 2] if is_edge.any() else events[:1, 2])
+    events[:, 2] = np.minimum(np.searchsorted(kept, events[:, 2]), len(kept) - 1)
+    return events, replace(bins, kept=tuple(kept.tolist()))
 
 
 def _equal_parts(times: Times, parts: int) -> Bins:
@@ -109,6 +125,11 @@ def _of_width(times: Times, width: str) -> Bins:
 
 def _on_calendar(times: Times, multiple: int, unit: str) -> Bins:
     """Bins that start with a UTC year, day or Monday. Their count is left to the caller."""
+    if times.note == SERIAL_HINT and (_SECONDS | _SHORTEST_SECONDS)[unit] >= DAY:
+        raise InputError(
+            f"As Unix seconds, all times fall on 1 January 1970. {SERIAL_HINT} If they are "
+            "seconds, add --time-format seconds."
+        )
     per_second = 1 if times.dates else _units_per_second(times)
     first = floor(times.first / per_second)
     if unit in _MONTHS:
@@ -117,15 +138,15 @@ def _on_calendar(times: Times, multiple: int, unit: str) -> Bins:
         origin = Fraction(month - month % 12 % width)
         return Bins(origin, Fraction(width), 0, times.dates, months=True, per_second=per_second)
     width = multiple * _SECONDS[unit]
-    day = first // _DAY
+    day = first // DAY
     if unit == "w":
         day -= (day + 3) % 7  # 1 January 1970 was a Thursday
-    start = first - (first - day * _DAY) % width
+    start = first - (first - day * DAY) % width
     return Bins(Fraction(start * per_second), Fraction(width * per_second), 0, times.dates)
 
 
 def _units_per_second(times: Times) -> int:
-    for unit, per_second in _UNIX_UNITS.items():
+    for unit, per_second in UNIX_UNITS.items():
         if times.first > -_MAX_UNIX_SECONDS // 2 and times.last < _MAX_UNIX_SECONDS * per_second:
             start = EPOCH + timedelta(seconds=floor(times.first / per_second))
             log.warning("Reading the times as Unix %s, from %s.", unit, start.date())

@@ -1,97 +1,122 @@
 """Which columns of a table hold the source, the target and the time."""
 
-import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from tggbench.errors import InputError, unknown_name
-from tggbench.io.times import parse_time
-
-log = logging.getLogger(__name__)
+from tggbench.io import names
+from tggbench.io.layouts import Layout, guess_layout, guess_snapshot_layout
+from tggbench.io.table import Table
+from tggbench.io.times import is_time
 
 COLUMN_NAMES = ("src", "dst", "t")
-_USUAL_NAMES = (
-    {"src", "source", "from"},
-    {"dst", "target", "to"},
-    {"t", "time", "timestamp", "ts", "date"},
-)
 
 
 @dataclass(frozen=True)
 class Columns:
-    """Three names, or positions from 1. With none, the table's header decides."""
+    """Names, or positions from 1. With none, the table's header or layout decides."""
 
     chosen: tuple[str, ...] | None = None
     borrowed: bool = False
     """They were chosen for another table, so a usual header in this one may overrule them."""
+    in_folder: bool = False
+    """The table may be one snapshot, and so have no time."""
 
     @classmethod
     def of(cls, columns: str | Sequence[str | int] | None, *, borrowed: bool = False) -> Self:
         """Accept ``"a,b,3"`` as well as ``["a", "b", 3]``."""
         if columns is None:
-            return cls()
+            return cls(borrowed=borrowed)
         parts = columns.split(",") if isinstance(columns, str) else columns
-        if len(parts) != len(COLUMN_NAMES):
-            raise InputError(
-                "--columns takes SRC,DST,TIME: three names, or three positions from 1, "
-                f"not {columns!r}."
-            )
+        if len(parts) not in (2, 3):
+            raise _wrong_count(parts)
         return cls(tuple(str(part).strip() for part in parts), borrowed)
 
-    def in_header(self, table: str, header: Sequence[str]) -> list[int]:
-        names = [name.strip() for name in header]
-        usual = _usual_columns(names)
-        overruled = self.borrowed and usual and not set(self.chosen or ()) <= set(names)
-        if self.chosen and not overruled:
-            positions = [_position(table, names, column) for column in self.chosen]
-            if len(set(positions)) < len(positions):
-                raise InputError("--columns must name three different columns.")
-            return positions
-        if usual is None:
+    @property
+    def min_width(self) -> int:
+        return 2 if self.in_folder else 3
+
+    def is_header(self, cells: Sequence[str]) -> bool:
+        named = {column for column in self.chosen or () if not column.isdecimal()}
+        if named and named <= {cell.strip() for cell in cells}:
+            return True
+        if self.in_folder:
+            return names.usual_ends(cells) is not None
+        return bool(names.usual_ends(cells) and names.usual_times(cells))
+
+    def is_data(self, cells: Sequence[str]) -> bool:
+        if self.in_folder and (self.borrowed or len(self.chosen or ()) != 3):
+            return not self.is_header(cells)
+        time = self.chosen[-1] if self.chosen and not self.borrowed else ""
+        if time.isdecimal() and len(time) < 9 and 1 <= int(time) <= len(cells):
+            return not cells[int(time) - 1] or is_time(cells[int(time) - 1])
+        return any(map(is_time, cells))
+
+    def find(self, table: Table) -> Layout:
+        if self.chosen and not self._is_overruled(table):
+            return self._as_chosen(table, self.chosen)
+        if table.header is None:
+            return guess_snapshot_layout(table) if self.in_folder else guess_layout(table)
+        return self._by_usual_names(table, table.header)
+
+    def _is_overruled(self, table: Table) -> bool:
+        chosen = self.chosen or ()
+        if not self.borrowed or set(chosen) <= {name.strip() for name in table.header or ()}:
+            return False
+        if not self.min_width <= len(chosen) <= table.width:
+            return True
+        if table.header is None:
+            return not all(column.isdecimal() for column in chosen)
+        return replace(self, chosen=None).is_header(table.header)
+
+    def _as_chosen(self, table: Table, chosen: tuple[str, ...]) -> Layout:
+        if len(chosen) < self.min_width:
+            raise _wrong_count(chosen)
+        positions = [position_of(table, column) for column in chosen]
+        if len(set(positions)) < len(positions):
+            raise InputError("--columns must name different columns.")
+        if table.sample and table.header is not None and not self.is_header(table.header):
+            table.notes.append(f"Taking {table.header} as the header.")
+        header = table.header or []
+        return Layout(positions, bipartite=names.is_jodie(header) and positions[:2] == [0, 1])
+
+    def _by_usual_names(self, table: Table, header: list[str]) -> Layout:
+        ends = names.usual_ends(header)
+        times = [i for i in names.usual_times(header) if i not in (ends or ())]
+        if ends is None:
             raise InputError(
-                f"{table}: cannot tell the source, target and time among the columns {names}. "
-                "Name them src,dst,t, or give --columns SRC,DST,TIME."
+                f"{table.name}: cannot tell the source, target and time among the columns "
+                f"{header[:20]}. Name them src,dst,t, or give --columns SRC,DST,TIME."
             )
-        if unused := [name for i, name in enumerate(names) if i not in usual]:
-            taken = [names[i] for i in usual]
-            log.warning("%s: reading %s as source, target, time; not %s.", table, taken, unused)
-        return usual
-
-    def in_first_row(self, table: str, row: Sequence[str]) -> tuple[list[int], bool]:
-        """The positions, and whether the row is data: it is if a time stands in its place."""
-        if self.chosen is None:
-            if len(row) != len(COLUMN_NAMES) or parse_time(row[2]) is None:
-                return self.in_header(table, row), False
-            log.warning("%s has no header: reading each line as source, target, time.", table)
-            return [0, 1, 2], True
-
-        positions = self.in_header(table, row)
-        if not all(column.isdecimal() for column in self.chosen):
-            return positions, False
-        time = row[positions[2]]
-        is_data = not time or parse_time(time) is not None
-        if not is_data and _usual_columns(row) is None:
-            log.warning("%s: taking %s as the header.", table, list(row))
-        if is_data and self.borrowed:
-            log.warning("%s has no header: reading the same --columns as the original.", table)
-        return positions, is_data
+        if len(times) > 1 or not (times or self.in_folder):
+            fault = " or ".join(repr(header[i]) for i in times) or f"none of {header[:20]}"
+            example = ",".join(header[i].strip() for i in ends)
+            raise InputError(
+                f"{table.name}: the time could be {fault}. Choose with --columns {example},TIME."
+            )
+        return Layout(ends + times, bipartite=names.are_two_kinds(*(header[i] for i in ends)))
 
 
-def _usual_columns(header: Sequence[str]) -> list[int] | None:
-    """The three positions, if the header names each role once in a usual way."""
-    names = [name.strip().lower() for name in header]
-    found = [[i for i, name in enumerate(names) if name in usual] for usual in _USUAL_NAMES]
-    return [only for (only,) in found] if all(len(places) == 1 for places in found) else None
-
-
-def _position(table: str, names: Sequence[str], column: str) -> int:
+def position_of(table: Table, column: str) -> int:
     if column.isdecimal():
-        if not 1 <= int(column) <= len(names):
-            raise InputError(f"{table} has columns 1 to {len(names)}, so there is no {column}.")
+        if len(column) > 9 or not 1 <= int(column) <= table.width:
+            raise InputError(
+                f"{table.name} has columns 1 to {table.width}, so there is no {column}."
+            )
         return int(column) - 1
-    if names.count(column) > 1:
-        raise InputError(f"{table} has several columns named {column!r}. Give its position.")
-    if column not in names:
-        raise InputError(f"{table}: {unknown_name('column', column, names)}")
-    return names.index(column)
+    if table.header is None:
+        raise InputError(f"{table.name} has no header with {column!r}. Give a position from 1.")
+    header = [name.strip() for name in table.header]
+    if header.count(column) > 1:
+        raise InputError(f"{table.name} has several columns named {column!r}. Give its position.")
+    if column not in header:
+        raise InputError(f"{table.name}: {unknown_name('column', column, header)}")
+    return header.index(column)
+
+
+def _wrong_count(columns: Sequence[str | int]) -> InputError:
+    return InputError(
+        "--columns takes SRC,DST,TIME: three names, or three positions from 1, not "
+        f"{','.join(map(str, columns))!r}. Only a folder of snapshots needs no TIME."
+    )

@@ -22,6 +22,7 @@ _DAMAGE = (
     ArithmeticError,
     AttributeError,
     EOFError,
+    MemoryError,
     RuntimeError,
     zipfile.BadZipFile,
     zlib.error,

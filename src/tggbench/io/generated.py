@@ -1,7 +1,8 @@
 """Placing the rows of a generated edge list on the original's time line."""
 
 import logging
-from fractions import Fraction
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from tggbench.errors import InputError
 from tggbench.graph import MAX_SNAPSHOTS, TemporalGraph
 from tggbench.io.binning import MAX_NUMBERED_SPAN
 from tggbench.io.edgelist import SIDE_PREFIXES, EdgeList, has_side_prefixes
+from tggbench.io.times import Spelling, Times, parse_times
 
 log = logging.getLogger(__name__)
 
@@ -21,51 +23,69 @@ def place_generated(rows: EdgeList, original: TemporalGraph, times: str | None) 
     """Build the graph, which ends at its last edge. ``times`` of None means: work it out."""
     if not rows:
         return TemporalGraph([])
-    readings = {
-        "snapshots": _as_snapshots(rows),
-        "original": _on_original_scale(rows, original),
-    }
+    bins = original.bins or Bins.numbered(original.num_snapshots)
+    parsed, numbers = parse_either_way(rows.all_time_texts, rows.place, rows.spelling, bins)
+    readings = {"snapshots": _as_snapshots(numbers), "original": _in_bins(parsed, bins)}
+    is_whole = len(rows.moments) == original.num_snapshots and not parsed.dates
+    if times is None and is_whole and len(set(np.diff(np.sort(parsed.ticks)))) <= 1:
+        # A folder with a file for each snapshot needs no scale, however its files are numbered.
+        times = "snapshots"
+        readings[times] = np.argsort(np.argsort(parsed.ticks)).astype(object)
     times = times or _only_fit(rows, readings, original.num_snapshots)
     reading = readings[times]
     if reading is None:
         raise InputError(f"{rows.name}: the times cannot be {_MEANINGS[times]}.")
-    snapshots = reading.astype(np.int64)[rows.times.codes]
+    snapshots = reading.astype(np.int64)[parsed.codes]
     if snapshots.min() < 0:
         row = int(snapshots.argmin())
         raise InputError(
-            f"{rows.place(row)}: the time {rows.time_texts[row]} is in a bin that was dropped "
+            f"{rows.place(row)}: the time {rows.all_time_texts[row]} is in a bin that was dropped "
             "from the original as empty. Read the original with a --bin and no --drop-empty."
         )
+    rows.announce(parsed if times == "original" else None)
     log.warning("%s: reading the times as %s.", rows.name, _MEANINGS[times])
-    if has_side_prefixes(original) and not rows.sources[0].startswith(SIDE_PREFIXES):
+    has_two_spaces = has_side_prefixes(original) or (rows.bipartite and rows.columns_share_ids)
+    if has_two_spaces and not rows.sources[0].startswith(SIDE_PREFIXES):
         rows = rows.with_side_prefixes()
     ids = rows.node_ids()
-    return TemporalGraph(rows.events(ids, snapshots), node_ids=ids)
+    length = int(snapshots.max()) + 1
+    return TemporalGraph(rows.events(ids, snapshots), node_ids=ids, num_snapshots=length)
 
 
-def _as_snapshots(rows: EdgeList) -> BigInts | None:
-    times = rows.times
+def parse_either_way(
+    texts: Sequence[str], place: Callable[[int], str], spelling: Spelling, bins: Bins
+) -> tuple[Times, Times]:
+    """The times in the kind that ``bins`` has, and as plain numbers, as far as they can be.
+
+    The original's time format is tried first, but another program may have used another.
+    """
+    parses, refusals = [], []
+    for time_format in dict.fromkeys([spelling.time_format, None, "number"]):
+        try:
+            parses.append(parse_times(texts, place, replace(spelling, time_format=time_format)))
+        except InputError as error:
+            refusals.append(error)
+    if not parses:
+        raise refusals[0]
+    alike = next((times for times in parses if times.dates == bins.dates), parses[0])
+    return alike, next((times for times in parses if not times.dates), alike)
+
+
+def _as_snapshots(times: Times) -> BigInts | None:
     if not times.are_integers or times.first < 0 or times.last >= MAX_SNAPSHOTS:
         return None
     return times.ticks
 
 
-def _on_original_scale(rows: EdgeList, original: TemporalGraph) -> BigInts | None:
+def _in_bins(times: Times, bins: Bins) -> BigInts | None:
     """The snapshot of each distinct time, or -1 in a bin that the original dropped."""
-    bins = original.bins or Bins(Fraction(0), Fraction(1), original.num_snapshots)
-    if bins.dates != rows.times.dates:
+    if times.dates != bins.dates:
         return None
-    numbers = bins.locate(rows.times.ticks, rows.times.scale)
+    numbers = bins.locate(times.ticks, times.scale)
     overrun = max(0, numbers.max() + 1 - bins.count)
     if numbers.min() < 0 or bins.num_snapshots + overrun > MAX_SNAPSHOTS:
         return None
-    if bins.kept is not None:
-        dropped = bins.count - len(bins.kept)
-        snapshot_of = {number: snapshot for snapshot, number in enumerate(bins.kept)}
-        numbers = np.array(
-            [snapshot_of.get(n, -1) if n < bins.count else n - dropped for n in numbers], object
-        )
-    return numbers
+    return bins.snapshots_of(numbers)
 
 
 def _only_fit(rows: EdgeList, readings: dict[str, BigInts | None], length: int) -> str:

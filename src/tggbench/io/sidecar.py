@@ -1,6 +1,7 @@
 """The small file beside a CSV or Parquet edge list that makes its round trip exact."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +13,22 @@ from tggbench.graph import TemporalGraph
 from tggbench.io.edgelist import EdgeList, has_side_prefixes, natural_key
 from tggbench.io.files import sha256_of
 from tggbench.io.formats import Format
+from tggbench.io.spreadsheets import from_text
 
 log = logging.getLogger(__name__)
 
-SIDECAR = Format("tggbench-sidecar", 1)
+SIDECAR = Format("tggbench-sidecar", 2)
+# Version 2 adds spreadsheet-safe ids. Other tables get version 1, so earlier releases open them.
+_PLAIN_SIDECAR = Format(SIDECAR.name, 1)
 
 
 def sidecar_path(table: Path) -> Path:
     return table.with_name(table.name + ".meta.json")
 
 
-def write_sidecar(graph: TemporalGraph, table: Path, times: str, table_sha256: str) -> None:
+def write_sidecar(
+    graph: TemporalGraph, path: Path, times: str, table_sha256: str, *, spreadsheet_safe: bool
+) -> None:
     ids = graph.node_ids
     isolated = np.setdiff1d(np.arange(graph.num_nodes), graph.linked_nodes)
     content = {
@@ -35,7 +41,10 @@ def write_sidecar(graph: TemporalGraph, table: Path, times: str, table_sha256: s
         "side_prefixes": has_side_prefixes(graph),
         "node_order": None if list(ids) == sorted(ids, key=natural_key) else ids,
     }
-    SIDECAR.write_json(sidecar_path(table), content)
+    if spreadsheet_safe:
+        SIDECAR.write_json(path, {**content, "spreadsheet_safe": True})
+    else:
+        _PLAIN_SIDECAR.write_json(path, content)
 
 
 def read_sidecar(table: Path) -> dict[str, Any] | None:
@@ -48,6 +57,14 @@ def read_sidecar(table: Path) -> dict[str, Any] | None:
         log.warning("Ignoring %s, because %s has changed since it was written.", path, table)
         return None
     return sidecar
+
+
+def as_written(rows: EdgeList, sidecar: dict[str, Any]) -> EdgeList:
+    """The rows with the user's own ids again. They have no direction to lose."""
+    if sidecar.get("spreadsheet_safe"):
+        sources, targets = (list(map(from_text, ids)) for ids in (rows.sources, rows.targets))
+        rows = replace(rows, sources=sources, targets=targets)
+    return replace(rows, directed=False)
 
 
 def restore(rows: EdgeList, sidecar: dict[str, Any], table: Path) -> TemporalGraph:

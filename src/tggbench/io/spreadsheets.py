@@ -1,5 +1,6 @@
 """Text that a spreadsheet shows as text, and does not run as a formula."""
 
+SPREADSHEET_ERROR = r"#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)"
 _MARK = "'"
 # Spreadsheets skip leading white space, and some also run the full-width signs.
 _OPENINGS = (*"=+-@\uff1d\uff0b\uff0d\uff20", _MARK)

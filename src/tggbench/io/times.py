@@ -1,7 +1,7 @@
 """Times as written, turned into exact numbers."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
@@ -12,9 +12,33 @@ import numpy as np
 from tggbench.arrays import BigInts, Ints
 from tggbench.bins import EPOCH
 from tggbench.errors import InputError
+from tggbench.io.dates import ORDERS, date_order, parse_compact, parse_date
+from tggbench.io.numbers import decimal_mark, is_number, parse_number
 
-_NUMBER = re.compile(r"[+-]?(\d{1,40}(\.\d{0,40})?|\.\d{1,40})([eE][+-]?\d{1,2})?", re.ASCII)
-_A_NUMBER = "a number"
+DAY = 86_400
+UNIX_UNITS = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
+TIME_FORMATS = (*ORDERS, "compact", "serial", *UNIX_UNITS, "number")
+SERIAL_HINT = "If the times are spreadsheet dates, add --time-format serial."
+_SERIAL_OF_EPOCH = 25_569
+_LIKELY_SERIALS = (_SERIAL_OF_EPOCH, 54_789)  # 1970 to 2050
+_CALENDAR = (-62_000_000_000, 253_000_000_000)  # in Unix seconds, within the years 1 to 9999
+_A_NUMBER, _NO_ZONE = "a number", "a date without a zone"
+_SHORT_DIGITS = re.compile(r"\d{1,40}", re.ASCII)
+_NOTES = {
+    "compact": "The times are read as dates like 20240131; --time-format number overrules that.",
+    "serial": "The times are read as spreadsheet dates; --time-format number overrules that.",
+    **{order: f"The dates only make sense {order}." for order in ORDERS},
+}
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """What is known of how a column's times are written."""
+
+    time_format: str | None = None
+    decimal: str | None = None
+    heading: str = ""
+    semicolons: bool = False
 
 
 @dataclass(frozen=True)
@@ -25,6 +49,8 @@ class Times:
     ticks: BigInts
     scale: int
     dates: bool
+    note: str = ""
+    """What was inferred from the values, for the user to check."""
 
     @property
     def first(self) -> Fraction:
@@ -39,46 +65,119 @@ class Times:
         return self.scale == 1 and not self.dates
 
 
-def parse_number(text: str) -> int | Fraction | None:
-    if not _NUMBER.fullmatch(text):
-        return None
-    return int(text) if text.isdigit() else Fraction(text)
+def is_date(text: str) -> bool:
+    return not is_number(text) and any(parse_date(text.strip(), order) for order in ORDERS)
 
 
-def parse_time(text: str) -> tuple[int | Fraction, str] | None:
-    """The value of a number or an ISO 8601 date, and which kind it is. No zone means UTC."""
+def is_time(text: str) -> bool:
+    return is_number(text) or is_date(text)
+
+
+def parse_time(
+    text: str, time_format: str | None = None, decimal: str = "point"
+) -> tuple[int | Fraction, str] | None:
+    """The value of a number or a date, and which kind it is. No zone means UTC."""
     text = text.strip()
-    if (number := parse_number(text)) is not None:
+    if time_format and "%" in time_format:
+        return _seconds(_by_pattern(text, time_format))
+    number = parse_number(text, decimal)
+    if number is None:
+        order = time_format if time_format in ORDERS else None
+        return None if is_number(text) else _seconds(parse_date(text, order))
+    if time_format == "compact":
+        return _seconds(parse_compact(text))
+    if time_format == "serial":
+        # A fraction of a day is rounded where it is written, so 10:00 may be just short of it.
+        number = round((number - _SERIAL_OF_EPOCH) * DAY)
+    elif time_format in UNIX_UNITS:
+        number = Fraction(number, UNIX_UNITS[time_format])
+    else:
         return number, _A_NUMBER
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        return None
-    kind = "a date with a zone" if moment.tzinfo else "a date without a zone"
-    elapsed = moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH
-    return Fraction(elapsed // timedelta(microseconds=1), 10**6), kind
+    return (number, _NO_ZONE) if _CALENDAR[0] < number < _CALENDAR[1] else None
 
 
-def parse_times(texts: Sequence[str], place: Callable[[int], str]) -> Times:
+def parse_times(texts: Sequence[str], place: Callable[[int], str], spelling: Spelling) -> Times:
     """Parse a column of times, all of one kind. ``place`` names a row in an error."""
+
+    def where(text: str) -> str:
+        return place(texts.index(text))
+
     code_of: dict[str, int] = {}
     codes = np.array([code_of.setdefault(text, len(code_of)) for text in texts], dtype=np.int64)
+    decimal = spelling.decimal or decimal_mark(code_of, where, semicolons=spelling.semicolons)
+    time_format, note = spelling.time_format, ""
+    if time_format is None and texts:
+        time_format, note = _recognised(code_of, where, spelling.heading, decimal)
+    if time_format in (None, "number") and all(map(_SHORT_DIGITS.fullmatch, code_of)):
+        return Times(codes, np.array(list(map(int, code_of)), dtype=object), 1, False, note)
+
+    values, kind = _values(code_of, where, time_format, decimal)
+    scale = lcm(*{value.denominator for value in values})
+    ticks = np.array([int(value * scale) for value in values], dtype=object)
+    return Times(codes, ticks, scale, kind != _A_NUMBER, note)
+
+
+def _recognised(
+    texts: Collection[str], where: Callable[[str], str], heading: str, decimal: str
+) -> tuple[str | None, str]:
+    """The format that the values show, and a note of it."""
+    time_format = date_order(texts, where)
+    if all(map(parse_compact, texts)) and _beyond_one_years_months(texts):
+        time_format = "compact"
+    elif all(_is_likely_serial(parse_number(text, decimal)) for text in texts):
+        if "date" not in heading.casefold():
+            return None, SERIAL_HINT
+        time_format = "serial"
+    return time_format, _NOTES.get(time_format or "", "")
+
+
+def _beyond_one_years_months(texts: Collection[str]) -> bool:
+    """The months 202401 to 202412 make the same snapshots as numbers, so they may stay so."""
+    lengths = {len(text.strip().removesuffix(".0")) for text in texts}
+    return len(lengths) == 1 and (lengths != {6} or len({text[:4] for text in texts}) > 1)
+
+
+def _is_likely_serial(number: int | Fraction | None) -> bool:
+    return number is not None and _LIKELY_SERIALS[0] <= number <= _LIKELY_SERIALS[1]
+
+
+def _values(
+    texts: Collection[str], where: Callable[[str], str], time_format: str | None, decimal: str
+) -> tuple[list[int | Fraction], str | None]:
     values, column_kind = [], None
-    for text in code_of:
-        parsed = parse_time(text)
+    for text in texts:
+        parsed = parse_time(text, time_format, decimal)
         if parsed is None:
+            fault = (
+                f"does not fit the format {time_format!r}"
+                if time_format
+                else f"is neither a number with a decimal {decimal} nor a date like 2024-03-31"
+            )
             raise InputError(
-                f"{place(texts.index(text))}: the time {text!r} is neither a number nor an ISO "
-                "date such as 2024-03-31T14:00. Mend it, or choose the columns with --columns."
+                f"{where(text)}: the time {text!r} {fault}. Mend it, or give --time-format, "
+                "--decimal or --columns."
             )
         value, kind = parsed
         column_kind = column_kind or kind
         if kind != column_kind:
             raise InputError(
-                f"{place(texts.index(text))}: the time {text!r} is {kind}, but the first is "
-                f"{column_kind}. Write all times in one way."
+                f"{where(text)}: the time {text!r} is {kind}, but the first is {column_kind}. "
+                "Write all times in one way."
             )
         values.append(value)
-    scale = lcm(*{value.denominator for value in values})
-    ticks = np.array([int(value * scale) for value in values], dtype=object)
-    return Times(codes, ticks, scale, dates=column_kind not in (None, _A_NUMBER))
+    return values, column_kind
+
+
+def _by_pattern(text: str, pattern: str) -> datetime | None:
+    try:
+        return datetime.strptime(text, pattern)
+    except (ValueError, re.error):
+        return None
+
+
+def _seconds(moment: datetime | None) -> tuple[Fraction, str] | None:
+    if moment is None:
+        return None
+    elapsed = moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH
+    seconds = Fraction(elapsed // timedelta(microseconds=1), 10**6)
+    return seconds, "a date with a zone" if moment.tzinfo else _NO_ZONE

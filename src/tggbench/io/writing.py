@@ -3,7 +3,7 @@
 import csv
 import logging
 import os
-from collections.abc import Callable
+import re
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
@@ -14,46 +14,74 @@ from tggbench.graph import TemporalGraph, side_zero_first
 from tggbench.io.columns import COLUMN_NAMES
 from tggbench.io.edgelist import SIDE_PREFIXES, has_side_prefixes
 from tggbench.io.files import atomic_path, refuse_folder, sha256_of
-from tggbench.io.sidecar import write_sidecar
+from tggbench.io.sidecar import sidecar_path, write_sidecar
+from tggbench.io.spreadsheets import as_text
 from tggbench.io.stored import write_stored
 
 log = logging.getLogger(__name__)
 
 TIME_SCALES = ("snapshots", "original")
+# The csv module leaves these unquoted: outer spaces, a lone carriage return, a comment's mark.
+_NEEDS_QUOTES = re.compile(r"^[\s#%]|\s$|\r")
 
 
-def save(graph: TemporalGraph, path: str | os.PathLike[str], *, times: str = "snapshots") -> None:
+def save(
+    graph: TemporalGraph,
+    path: str | os.PathLike[str],
+    *,
+    times: str = "snapshots",
+    spreadsheet_safe: bool = False,
+) -> None:
     """Write ``.npz``, ``.csv`` or ``.parquet``, atomically.
 
-    Only ``.npz`` keeps features and labels. The tables have columns ``src,dst,t`` and get a
-    sidecar. Their ``t`` is the snapshot number, or with ``times="original"`` the start of its bin.
+    Only ``.npz`` keeps weights, features and labels. The tables have columns ``src,dst,t`` and get
+    a sidecar. Their ``t`` is the snapshot number, or with ``times="original"`` the start of its
+    bin. ``spreadsheet_safe`` puts an apostrophe before a CSV's ids that could run as formulas.
     """
     path = Path(path)
-    check_destination(path, times)
+    check_destination(path, times, spreadsheet_safe=spreadsheet_safe)
     if path.suffix.lower() == ".npz":
         write_stored(graph, path)
         return
-    with atomic_path(path) as temporary:
-        _TABLE_WRITERS[path.suffix.lower()](temporary, _columns(graph, times))
-        write_sidecar(graph, path, times, sha256_of(temporary))
+    columns = _columns(graph, times, spreadsheet_safe=spreadsheet_safe)
+    # Both are whole before either replaces an older file.
+    with atomic_path(sidecar_path(path)) as sidecar, atomic_path(path) as table:
+        try:
+            if path.suffix.lower() == ".csv":
+                _write_csv(table, columns, spreadsheet_safe=spreadsheet_safe)
+            else:
+                _write_parquet(table, columns)
+        except UnicodeError:
+            raise InputError(f"Cannot write {path}: an id is not valid Unicode.") from None
+        write_sidecar(graph, sidecar, times, sha256_of(table), spreadsheet_safe=spreadsheet_safe)
+    if graph.flows is not None:
+        log.warning("%s leaves out the weights; .npz keeps them.", path)
     if graph.sides is None and {node[:4] for node in graph.node_ids} == set(SIDE_PREFIXES):
         log.warning("%s is not bipartite, so src: or dst: tells each id's own column.", path)
     if lost := [part for part in ("features", "labels") if getattr(graph, part) is not None]:
         log.warning("%s leaves out the node %s; .npz keeps them.", path, " and ".join(lost))
 
 
-def check_destination(path: Path, times: str = "snapshots") -> None:
+def check_destination(
+    path: Path, times: str = "snapshots", *, spreadsheet_safe: bool = False
+) -> None:
     """Refuse a bad destination, so that callers can do so before long work."""
     require_known("time scale", times, TIME_SCALES)
-    if path.suffix.lower() not in (".npz", *_TABLE_WRITERS):
+    if path.suffix.lower() not in (".npz", ".csv", ".parquet"):
         raise InputError(f"Cannot write {path}: the name must end in .npz, .csv or .parquet.")
+    if spreadsheet_safe and path.suffix.lower() != ".csv":
+        raise InputError(f"--spreadsheet-safe is for CSV. Leave it out, or rename {path}.")
+    if blocking := next((parent for parent in path.parents if parent.is_file()), None):
+        raise InputError(f"Cannot write {path}: {blocking} is a file.")
     refuse_folder(path)
 
 
-def _columns(graph: TemporalGraph, times: str) -> list[list[Any]]:
+def _columns(graph: TemporalGraph, times: str, *, spreadsheet_safe: bool) -> list[list[Any]]:
     ids = graph.node_ids
     if has_side_prefixes(graph):
         ids = tuple(node.partition(":")[2] for node in ids)
+    if spreadsheet_safe:
+        ids = tuple(map(as_text, ids))
     first, second = side_zero_first(graph.events[:, :2], graph.sides).T
     moments: list[Any] = graph.events[:, 2].tolist()
     if times == "original" and graph.bins is not None:
@@ -62,13 +90,15 @@ def _columns(graph: TemporalGraph, times: str) -> list[list[Any]]:
     return [[ids[u] for u in first.tolist()], [ids[v] for v in second.tolist()], moments]
 
 
-def _write_csv(path: Path, columns: list[list[Any]]) -> None:
+def _write_csv(path: Path, columns: list[list[Any]], *, spreadsheet_safe: bool) -> None:
     sources, targets, moments = columns
     if moments and isinstance(moments[0], datetime):
         moments = [moment.isoformat() for moment in moments]
-    # The csv module leaves a leading space or a lone carriage return unquoted.
-    is_plain = all(node == node.strip() and "\r" not in node for node in {*sources, *targets})
-    with path.open("w", encoding="utf-8", newline="") as file:
+    ids = {*sources, *targets}
+    is_plain = not spreadsheet_safe and not any(map(_NEEDS_QUOTES.search, ids))
+    # Spreadsheets take text for UTF-8 only if it has a byte order mark.
+    needs_mark = spreadsheet_safe and not all(map(str.isascii, ids))
+    with path.open("w", encoding="utf-8-sig" if needs_mark else "utf-8", newline="") as file:
         quoting = csv.QUOTE_MINIMAL if is_plain else csv.QUOTE_NONNUMERIC
         writer = csv.writer(file, lineterminator="\n", quoting=quoting)  # type: ignore[arg-type]
         writer.writerow(COLUMN_NAMES)
@@ -88,9 +118,3 @@ def _write_parquet(path: Path, columns: list[list[Any]]) -> None:
         pyarrow.array(moments, None if moments else pyarrow.int64()),
     ]
     pyarrow.parquet.write_table(pyarrow.table(arrays, names=COLUMN_NAMES), path)
-
-
-_TABLE_WRITERS: dict[str, Callable[[Path, list[list[Any]]], None]] = {
-    ".csv": _write_csv,
-    ".parquet": _write_parquet,
-}

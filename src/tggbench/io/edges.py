@@ -1,0 +1,97 @@
+"""Taking the edges out of a table."""
+
+from tggbench.errors import InputError
+from tggbench.io import names
+from tggbench.io.columns import COLUMN_NAMES, position_of
+from tggbench.io.edgelist import EdgeList
+from tggbench.io.layouts import Layout, konect_kind
+from tggbench.io.numbers import parse_floats
+from tggbench.io.options import Options
+from tggbench.io.table import Cells, Table
+from tggbench.io.times import Spelling, is_date
+
+ANY_WEIGHTS = "auto"
+_MAX_NAMED = 5
+
+
+def edges_of(table: Table, options: Options, moment: str = "") -> EdgeList:
+    """``moment`` is the time of all rows, if the table is one snapshot of a folder."""
+    layout = options.columns.find(table)
+    weight = _weight_position(table, layout, options.weights)
+    taken = [*layout.positions, *([] if weight is None else [weight])]
+    time = layout.positions[2] if len(layout.positions) == len(COLUMN_NAMES) else None
+    cells = table.take(taken, time)
+    sources, targets = cells.columns[:2]
+    is_start = names.squashed(table.title(taken[0])) == "start" and not options.columns.chosen
+    if is_start and sources and is_date(sources[0]):
+        raise InputError(f"{table.name}: start and end are dates. Give --columns SRC,DST,TIME.")
+    weights = None
+    if weight is not None:
+        weights = parse_floats(
+            cells.columns[-1],
+            lambda row: f"{place_of(table, cells, row)}, {table.title(weight)}",
+            options.decimal,
+            semicolons=table.semicolons,
+        )
+    heading = "" if time is None else table.title(time)
+    kind = konect_kind(table.comments)
+    return EdgeList(
+        table.name,
+        sources,
+        targets,
+        [moment] * len(sources) if time is None else cells.columns[2],
+        cells.lines,
+        table.unit,
+        spelling=Spelling(options.time_format, options.decimal, heading, table.semicolons),
+        moments=[moment] if time is None else (),
+        nodes=table.nodes,
+        weights=weights,
+        bipartite=layout.bipartite or (kind is not None and kind[0] == "bip"),
+        directed=table.directed if kind is None else kind[0] == "asym",
+        notes=[*_notes(table, layout, taken), *table.notes, *cells.notes],
+    )
+
+
+def place_of(table: Table, cells: Cells, row: int) -> str:
+    return f"{table.name}, {table.unit} {row + 1 if cells.lines is None else cells.lines[row]}"
+
+
+def _usual_weights(table: Table, layout: Layout) -> list[int]:
+    named = [i for i in names.usual_weights(table.header or ()) if i not in layout.positions]
+    return named if layout.weight is None else [layout.weight]
+
+
+def _weight_position(table: Table, layout: Layout, wanted: bool | str | int) -> int | None:
+    if wanted is False:
+        return None
+    if wanted is not True and wanted != ANY_WEIGHTS:
+        return position_of(table, str(wanted).strip())
+    usual = _usual_weights(table, layout)
+    if len(usual) != 1:
+        raise InputError(
+            f"{table.name}: cannot tell which column holds the weights. Give --weights COLUMN, "
+            "as a name or a position from 1."
+        )
+    return usual[0]
+
+
+def _notes(table: Table, layout: Layout, taken: list[int]) -> list[str]:
+    """Which columns were taken for what, unless the header is just ours."""
+    titles = [table.title(i) for i in taken]
+    unused = [i for i in range(table.width) if i not in taken]
+    if tuple(titles) == COLUMN_NAMES and not unused:
+        return []
+    roles = ["source", "target", "time"][: len(layout.positions)]
+    roles += ["weight"] * (len(taken) - len(roles))
+    note = f"reading {titles} as {', '.join(roles)}"
+    if unused:
+        more = len(unused) - _MAX_NAMED
+        note += f"; not {[table.title(i) for i in unused[:_MAX_NAMED]]}"
+        note += f" and {more} more" * (more > 0)
+    notes = [f"{'it has no header, so ' * (table.header is None)}{note}."]
+    if layout.bipartite:
+        notes.append("Sources and targets are separate id spaces.")
+    if "weight" not in roles and (usual := _usual_weights(table, layout)):
+        column = repr(table.title(usual[0])) if table.header else usual[0] + 1
+        notes.append(f"Weights are ignored without --weights {column}.")
+    return notes

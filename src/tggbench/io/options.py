@@ -1,0 +1,35 @@
+"""What the user may say about how a file is written."""
+
+from dataclasses import dataclass, field
+
+from tggbench.errors import InputError, require_known
+from tggbench.io.columns import Columns
+from tggbench.io.numbers import DECIMAL_MARKS
+from tggbench.io.times import TIME_FORMATS
+
+
+@dataclass(frozen=True)
+class Options:
+    """``None`` leaves a matter to the file, and it is an error if the file does not settle it."""
+
+    columns: Columns = field(default_factory=Columns)
+    time_format: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    weights: bool | str | int = False
+    """A column, or True for the one with a usual name."""
+    verbatim: bool = False
+    """We wrote the file, so no line of it is a comment."""
+
+    def __post_init__(self) -> None:
+        if self.time_format is not None and "%" not in str(self.time_format):
+            require_known("time format", str(self.time_format), TIME_FORMATS)
+        if self.decimal is not None:
+            require_known("decimal mark", str(self.decimal), DECIMAL_MARKS)
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, TypeError, ValueError):
+            raise InputError(
+                f"Unknown encoding {self.encoding!r}. Give one such as cp1251 or shift_jis."
+            ) from None

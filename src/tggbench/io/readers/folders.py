@@ -1,0 +1,69 @@
+"""Several files that make one graph: each is a snapshot, or a part of an edge list."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import PurePath
+
+import numpy as np
+
+from tggbench.errors import InputError
+from tggbench.io.edgelist import EdgeList
+
+_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.](\d\d)(?:[-_.](\d\d))?(?!\d)", re.ASCII)
+_DIGITS = re.compile(r"(\d{1,40})", re.ASCII)
+_EDGE_LIST = re.compile(r"out\..*|.*\.edges|.*edge_?list.*", re.IGNORECASE)
+
+
+def moments_of(members: Sequence[str]) -> list[str] | None:
+    """The time in each name, if the names differ in one number or date alone.
+
+    >>> moments_of(["run2_t09.csv", "run2_t10.csv"]), moments_of(["a.csv", "b.csv"])
+    (['9', '10'], None)
+    """
+    stems = [_DIGITS.split(re.sub(r"\.[a-zA-Z]\w*$", "", member)) for member in members]
+    if len({tuple(parts[::2]) for parts in stems}) > 1:
+        return None
+    dates = [_DATE.search(PurePath(member).name) for member in members]
+    days = ["-".join(date.groups("01")) for date in dates if date]
+    if len(set(days)) == len(members):
+        return days
+    numbers = zip(*([str(int(n)) for n in parts[1::2]] for parts in stems), strict=True)
+    varying = [list(column) for column in numbers if len(set(column)) > 1]
+    return varying[0] if len(varying) == 1 and len(set(varying[0])) == len(members) else None
+
+
+def is_edge_list(member: str) -> bool:
+    """By the names that KONECT, Network Repository and TGB give it among other files."""
+    return bool(_EDGE_LIST.fullmatch(PurePath(member).name))
+
+
+def joined(name: str, parts: Sequence[EdgeList]) -> EdgeList:
+    filled = [part for part in parts if part] or parts[:1]
+    first = filled[0]
+    if odd := [part for part in filled if bool(part.moments) != bool(first.moments) or part.until]:
+        raise InputError(
+            f"{odd[0].name} does not give its times as {first.name} should: all files must have "
+            "a time column, or none. To take each as one snapshot, give --columns SRC,DST."
+        )
+    moments = [moment for part in parts for moment in part.moments] if first.moments else []
+    summary = f"each of its {len(parts)} parts is one snapshot, in the order of their numbers;"
+    weights = [part.weights for part in filled if part.weights is not None]
+    return replace(
+        first,
+        name=name,
+        sources=list(chain.from_iterable(part.sources for part in parts)),
+        targets=list(chain.from_iterable(part.targets for part in parts)),
+        time_texts=list(chain.from_iterable(part.time_texts for part in parts)),
+        lines=list(chain.from_iterable(part.lines or () for part in parts)),
+        files=[part.name for part in parts for _ in range(len(part))],
+        spelling=replace(first.spelling, decimal="point") if moments else first.spelling,
+        moments=moments,
+        nodes=list({node: None for part in parts for node in part.nodes}),
+        weights=np.concatenate(weights) if weights else None,
+        notes=[
+            summary if moments else f"its {len(parts)} files are joined into one edge list.",
+            *dict.fromkeys(note for part in filled for note in part.notes),
+        ][:5],
+    )

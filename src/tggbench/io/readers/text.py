@@ -1,0 +1,185 @@
+"""Tables in delimited text."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import chain, islice
+from operator import ge
+
+from tggbench.errors import InputError
+from tggbench.io.layouts import konect_kind
+from tggbench.io.options import Options
+from tggbench.io.readers.packing import CHUNK, File
+from tggbench.io.spreadsheets import SPREADSHEET_ERROR
+from tggbench.io.table import OPENING_ROWS, Comment, Expected, Row, Table, find_table
+from tggbench.io.times import is_time
+
+_DELIMITERS = "\t;, "
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    b"": "utf-8",
+}
+_WESTERN = "windows-1252"
+# A mark that is glued to a word, as in #python, may be the start of an id.
+_COMMENT = re.compile(r"[#%]+(\s|$|\w+:\s)")
+_OPENING_LINES = 500
+
+
+@contextmanager
+def text_table(file: File, expected: Expected, options: Options) -> Iterator[Table]:
+    encoding = _encoding(file, options.encoding)
+    with file.open() as stream, io.TextIOWrapper(stream, encoding, newline="") as lines:
+        try:
+            table = parse_table(file.name, lines, expected, verbatim=options.verbatim)
+            if encoding == _WESTERN and options.encoding is None:
+                table.notes.append("The text is taken as Windows-1252; --encoding names another.")
+            yield table
+        except UnicodeError:
+            raise InputError(
+                f"{file.name} is not {encoding} text. Save it as CSV in UTF-8, or give --encoding."
+            ) from None
+
+
+def parse_table(
+    name: str, lines: Iterator[str], expected: Expected, *, verbatim: bool = False
+) -> Table:
+    opening = list(islice(lines, _OPENING_LINES))
+    delimiter = "," if verbatim else _delimiter(opening, expected)
+    rows = _rows(name, chain(opening, lines), delimiter, verbatim=verbatim)
+    return replace(find_table(name, rows, expected), semicolons=delimiter == ";")
+
+
+def _encoding(file: File, given: str | None) -> str:
+    """Unicode shows itself. Other text is in the ``given`` encoding, or else Windows-1252."""
+    head = file.head()
+    marked = next(name for mark, name in _BYTE_ORDER_MARKS.items() if head.startswith(mark))
+    if marked != "utf-8":
+        return marked
+    if re.match(rb"([^\0]\0){2}|(\0[^\0]){2}", head):
+        return "utf-16-le" if head[0] else "utf-16-be"
+    bad_line, has_utf8 = _scan_utf8(file)
+    if bad_line is None:
+        return marked
+    if given is None and (has_utf8 or b"\0" in head):
+        raise InputError(
+            f"{file.name}, line {bad_line}: this is neither UTF-8 nor Windows-1252 text. Save it "
+            "as CSV in UTF-8, or give --encoding."
+        )
+    return given or _WESTERN
+
+
+def _scan_utf8(file: File) -> tuple[int | None, bool]:
+    """The first line that is not UTF-8, and whether any character beyond ASCII is."""
+    decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
+    line, bad_line, has_utf8 = 1, None, False
+    with file.open() as stream:
+        for chunk in chain(iter(lambda: stream.read(CHUNK), b""), [b""]):
+            text = decoder.decode(chunk, final=not chunk)
+            if not text.isascii():
+                has_utf8 = has_utf8 or bool(re.search("[^\0-\x7f\udc80-\udcff]", text))
+                if bad_line is None and (bad := re.search("[\udc80-\udcff]", text)):
+                    bad_line = line + text.count("\n", 0, bad.start())
+            line += text.count("\n")
+    return bad_line, has_utf8
+
+
+def _delimiter(lines: list[str], expected: Expected) -> str:
+    """The one that gives a known header, or else rows of one width that hold a time."""
+    if konect_kind(lines) and "," not in lines[-1]:
+        return " "  # KONECT mixes spaces and tabs
+    trials = {mark: _trial(lines, mark) for mark in _DELIMITERS}
+    for mark, rows in trials.items():
+        for row, below in zip(rows, [*rows[1:], None], strict=False):
+            if len(row) < expected.min_width:
+                continue
+            if expected.is_header(row) and (mark != " " or len(below or row) == len(row)):
+                return mark
+            if expected.is_data(row):
+                break
+    fits = {mark: _fit(rows, expected.min_width) for mark, rows in trials.items()}
+    # Names and dates hold spaces, so spaces come last. Only edge lists must hold a time.
+    enough = (0.5, expected.min_width > 2)
+    likely = [m for m in _DELIMITERS[:-1] if all(map(ge, fits[m], enough))]
+    best = max(likely or _DELIMITERS, key=fits.__getitem__)
+    return best if fits[best][0] else ","
+
+
+def _trial(lines: list[str], delimiter: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    marked: list[list[str]] = []
+    with suppress(InputError):
+        for _, cells in _rows("", lines, delimiter):
+            if delimiter == " " and any(cell.endswith((",", ";")) for cell in cells[:-1]):
+                cells = cells[:1]
+            (marked if isinstance(cells, Comment) else rows).append(cells)
+            if len(rows) == OPENING_ROWS:
+                break
+    return rows or marked
+
+
+def _fit(rows: list[list[str]], min_width: int) -> tuple[float, bool]:
+    """The share of rows that have the commonest width, and whether one of them holds a time."""
+    widths = Counter(len(row) for row in rows if len(row) >= min_width)
+    if not widths:
+        return 0, False
+    [(width, count)] = widths.most_common(1)
+    return count / len(rows), any(is_time(c) for row in rows if len(row) == width for c in row)
+
+
+def _rows(
+    name: str, text: Iterable[str], delimiter: str, *, verbatim: bool = False
+) -> Iterator[Row]:
+    lines, number = iter(text), 0
+    for line in lines:
+        number += 1
+        stripped = line.strip()
+        if not stripped or (number == 1 and stripped[:-1] == "sep="):  # a hint to Excel
+            continue
+        if not verbatim and stripped[0] in "#%" and not re.match(SPREADSHEET_ERROR, stripped):
+            yield number, _comment(line, delimiter)
+            continue
+        start = number
+        if '"' in line:
+            try:
+                cells, more = _split_quoted(chain([line], lines), delimiter)
+            except csv.Error as error:
+                raise InputError(f"{name}, line {start}: {error}. Check its quotes.") from None
+            number += more
+        else:
+            cells = _split(line, delimiter)
+        if any(cells):
+            yield start, cells
+
+
+def _comment(line: str, delimiter: str) -> Comment:
+    text = line.strip()
+    if not _COMMENT.match(text):
+        with suppress(csv.Error):
+            cells = _split_quoted([line], delimiter)[0] if '"' in line else _split(line, delimiter)
+            return Comment(text, cells)
+    return Comment(text)
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    """As the csv module splits a line that has no quotes, in less time."""
+    if delimiter == " ":
+        return [cell for cell in line.strip().replace("\t", " ").split(" ") if cell]
+    cells = line.rstrip("\r\n").split(delimiter)
+    return [cell.lstrip(" ") for cell in cells] if " " in line else cells
+
+
+def _split_quoted(lines: Iterable[str], delimiter: str) -> tuple[list[str], int]:
+    """One row, and the number of lines that it takes after the first."""
+    if delimiter == " ":
+        lines = (line.strip() for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    return next(reader), reader.line_num - 1
