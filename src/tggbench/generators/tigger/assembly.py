@@ -32,6 +32,16 @@ def assemble(
     return kept
 
 
+def scaled_quotas(quotas: Ints, scale: float) -> Ints:
+    """Rounds the running total, so that many small snapshots do not all round one way.
+
+    >>> scaled_quotas(np.array([1, 1, 0, 1, 1, 8]), 0.25).tolist()
+    [0, 0, 0, 1, 0, 2]
+    """
+    totals: Ints = np.rint(scale * np.cumsum(quotas)).astype(np.int64)
+    return np.diff(totals, prepend=0)
+
+
 def _merged(crossings: Crossings) -> Crossings:
     is_link = crossings.events[:, 0] != crossings.events[:, 1]
     u, v, times = crossings.events[is_link].T

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import torch
 from pytorch_lightning.utilities.types import OptimizerLRScheduler
-from torch import Tensor, nn
+from torch import Tensor
 from torch.optim.lr_scheduler import LambdaLR
 
 from tggbench.generators.tigger.batching import Epochs, WalkBatch
@@ -23,7 +23,7 @@ _BYTES_PER_SLOT = 48  # while the table of successors is built
 class WalkLearner(Learner):
     """Minimises the ``loss`` that its network gives for a batch, with teacher forcing."""
 
-    def __init__(self, network: nn.Module, settings: TiggerSettings, steps: int) -> None:
+    def __init__(self, network: WalkNetwork, settings: TiggerSettings, steps: int) -> None:
         super().__init__()
         self.network, self._settings, self._steps = network, settings, steps
 

@@ -16,7 +16,7 @@ from tggbench.generators.tigger.assembly import Crossings
 from tggbench.generators.tigger.network import Memory, WalkNetwork
 from tggbench.generators.tigger.walks import Seeds
 
-_VALUES_PER_CHUNK = 2**23
+_VALUES_PER_CHUNK = 2**22
 _MOST_WALKS_PER_CHUNK = 4096
 
 

@@ -32,7 +32,7 @@ class TiggerSettings(NeuralSettings):
 
     epochs: int = Field(default=20, ge=0)
     """Rounds of fresh training walks. With more, the model copies more real events."""
-    walks_per_epoch: int | None = Field(default=10_000, ge=1)
+    walks_per_epoch: int | None = Field(default=8192, ge=1)
     """The most walks in an epoch, which otherwise starts one from each end of each event."""
     walk_length: int = Field(default=4, ge=1, le=1000)
     """The most edges in a training walk."""
@@ -110,7 +110,10 @@ class InductiveSettings(TiggerSettings):
     """Hidden units of the decoder, which turns a latent into a node vector."""
     kl_weight: float = Field(default=1e-5, ge=0)
     """The weight of the latent's divergence from a standard normal."""
-    wgan_steps: int = Field(default=1000, ge=0)
+    wgan_steps: int = Field(default=600, ge=0)
     """Steps of the WGAN's generator, each after four of its critic."""
     wgan_learning_rate: float = Field(default=2e-3, gt=0)
     """Adam's rate for the WGAN."""
+
+    def most_clusters(self, nodes: int) -> int:
+        return min(self.clusters, max(nodes // self.nodes_per_cluster, 1))

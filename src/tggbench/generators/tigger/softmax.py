@@ -11,6 +11,12 @@ from tggbench.arrays import Ints
 from tggbench.generators.tigger.choosing import draw_columns
 
 
+def grouped(labels: Tensor) -> tuple[list[int], list[int], Tensor]:
+    """The distinct labels, how often each occurs, and the order that sorts them."""
+    distinct, counts = torch.unique(labels, return_counts=True)
+    return distinct.tolist(), counts.tolist(), labels.argsort(stable=True)
+
+
 class GroupedLinear(nn.Module):
     """A linear map for each group, of which each row gets only its own."""
 
@@ -21,10 +27,11 @@ class GroupedLinear(nn.Module):
         self.bias = nn.Parameter(torch.zeros(groups, outputs))
 
     def forward(self, rows: Tensor, groups: Tensor) -> Tensor:
-        order = groups.argsort(stable=True)
-        present, counts = groups.unique(return_counts=True)
+        if not len(rows):
+            return self.bias[groups]
+        present, counts, order = grouped(groups)
         weights = self.weight.unbind()  # indexing would give each group a gradient of full size
-        parts = zip(rows[order].split(counts.tolist()), present.tolist(), strict=True)
+        parts = zip(torch.split(rows[order], counts), present, strict=True)
         products = torch.cat([part @ weights[group] for part, group in parts])
         return products[order.argsort()] + self.bias[groups]
 
@@ -40,7 +47,9 @@ class FlatSoftmax(nn.Module):
 
     def draw(self, states: Tensor, rows: Ints, rng: np.random.Generator) -> Ints:
         """A class for each of ``rows``, which index ``states``."""
-        return draw_columns(self.logits(states).softmax(1).numpy(), rows, rng)
+        logits = self.logits(states)
+        weights = logits.sub_(logits.amax(dim=1, keepdim=True)).exp_()  # in place: it is large
+        return draw_columns(weights.numpy(), rows, rng)
 
 
 class TwoLevelSoftmax(nn.Module):

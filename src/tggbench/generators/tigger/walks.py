@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tggbench.arrays import Floats, Ints
+from tggbench.arrays import AnyArray, Floats, Ints
 from tggbench.generators.tigger.choosing import draw_columns
 
 END = -1
@@ -32,7 +32,7 @@ class Seeds(NamedTuple):
 
     nodes: Ints
     times: Ints
-    counts: Ints
+    counts: AnyArray
 
 
 class WalkIndex:
@@ -80,7 +80,8 @@ class WalkIndex:
         # Ours: any arc of the chosen time. In a dense snapshot the window would otherwise hold
         # the same few neighbours every time.
         chosen = self._leaves[slots]
-        return self._arc_ends[chosen] - 1 - rng.integers(self.seeds.counts[chosen])
+        arcs: Ints = self._arc_ends[chosen] - 1 - rng.integers(self.seeds.counts[chosen])
+        return arcs
 
     def _successor_weights(self, window: int) -> Floats:
         slots = np.arange(window)
