@@ -5,6 +5,7 @@ from tggbench.report.records import checked_results
 
 ERROR = "summary/error"
 OVERLAP = "privacy/snapshot_overlap"
+ATTACK = "privacy/membership_auc"
 LINK = "utility/link_auc"
 
 

@@ -82,7 +82,7 @@ def test_the_page_keeps_text_as_text_and_needs_nothing_else(awkward):
     assert "<i>x</i>" not in awkward[".html"]
     assert f"b: 1 seed of 1 failed. {AWKWARD}" in page.text
     assert f"{AWKWARD}2 (unobtainable)" in page.text
-    assert f"Tuned: {AWKWARD} (20 trials in 61 s, on {AWKWARD})" in page.text
+    assert f"Tuned: {AWKWARD} (20 trials, 61 s, on {AWKWARD})" in page.text
     assert "Guard this page" in page.text
     assert not {"script", "link", "iframe"} & {tag for tag, _ in page.tags}
     assert not re.search(r"https?:|url\(|@import", awkward[".html"])

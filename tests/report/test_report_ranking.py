@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from made_up import ERROR, LINK, OVERLAP, comparisons, record, seeds
+from made_up import ATTACK, ERROR, LINK, OVERLAP, comparisons, record, seeds
 
 from tggbench.report import records_of
 from tggbench.report.charts import Point, pareto_front
@@ -132,6 +132,22 @@ def test_a_failure_without_a_hash_stays_with_its_row():
     failed = record("a", {}, seed=1, state="failed", reason="Out of memory.", data_hash=None)
     [table] = tables([failed, record("a", {ERROR: 0.1})])
     assert table.failures == ["a: 1 seed of 2 failed. Out of memory."]
+
+
+def test_tuning_is_declared_even_without_its_budget():
+    tuned = record("a", {ERROR: 0.1}, tuned=dict.fromkeys(["trials", "objective", "seconds"]))
+    [table] = tables([tuned, record("b", {ERROR: 0.2}, tuned=None)])
+    assert "Tuned: a (budget not recorded). The others were not." in table.remarks
+
+
+def test_an_audit_adds_its_scores_to_the_same_generator_only():
+    def audit(settings):
+        row = {"name": "a", "mode": "full", "settings": settings, "scores": {ATTACK: 0.7}}
+        return records_of({"protocol": 1, "data_hash": "abc", "results": [row]})
+
+    [table] = tables(seeds("a", ERROR, [0.1, 0.2]) + audit({}) + audit({"rate": 2}))
+    assert [set(row.scores) for row in table.rows] == [{ERROR, ATTACK}, {ATTACK}]
+    assert table.lines[1].cells[0].notes == ("From 1 seed only.",)
 
 
 def test_the_pareto_front_holds_unbeaten_models_only():

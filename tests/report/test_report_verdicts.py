@@ -1,13 +1,12 @@
 """The sentences follow the documented rules, and claim no more than the numbers do."""
 
 import pytest
-from made_up import ERROR, LINK, OVERLAP, comparisons, record, seeds
+from made_up import ATTACK, ERROR, LINK, OVERLAP, comparisons, record, seeds
 
 from tggbench.report.untested import untested
 from tggbench.report.verdicts import verdict
 
 PAIRS = "privacy/pair_overlap"
-ATTACK = "privacy/membership_auc"
 RANDOM = record("random", {ERROR: 0.4, OVERLAP: 0.2, PAIRS: 0.2, ATTACK: 0.6, LINK: 0.6})
 COPY = record("copy", {ERROR: 0.0, OVERLAP: 1.0, PAIRS: 1.0, LINK: 0.8})
 

@@ -10,6 +10,7 @@ from matplotlib.transforms import Bbox
 
 from tggbench.report.canvas import CONTROL, GENERATED, REAL, Picture, new_axes, picture
 from tggbench.report.comparisons import Estimate
+from tggbench.report.pareto import unbeaten
 from tggbench.report.records import Portrait
 
 _LONGEST_NAME = 22
@@ -49,11 +50,8 @@ def over_time(statistic: str, caption: str, real: Portrait, generated: Portrait)
 def pareto_front(points: Sequence[Point]) -> list[Point]:
     """The models that no other model beats on one axis while matching on the other."""
     models = [point for point in points if not point.is_control]
-
-    def is_beaten(x: float, y: float) -> bool:
-        return any(a <= x and b <= y and (a, b) != (x, y) for a, b in (m.place for m in models))
-
-    return sorted((m for m in models if not is_beaten(*m.place)), key=lambda m: m.place)
+    front = unbeaten([model.place for model in models])
+    return sorted((model for model in models if model.place in front), key=lambda m: m.place)
 
 
 def trade_off(points: Sequence[Point], score: str, caption: str) -> Picture:

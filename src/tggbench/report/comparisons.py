@@ -14,8 +14,6 @@ from tggbench.metrics.catalogue import EvaluationSettings
 from tggbench.report.records import Result
 from tggbench.tables import printable
 
-# These choose which scores are computed, and change none of them.
-_SELECTORS = ("metrics", "audit")
 _RECIPE = ("generator", "settings", "tuned", "fit_seed", "versions")
 
 
@@ -70,12 +68,8 @@ class Row:
 
     def absorb(self, result: Result) -> bool:
         """Take a new seed, or more scores of a known one. A repeat must not count as a seed."""
-        first = self.first
-        if (first.model, self.mode, first.control) != (
-            result.model,
-            result.mode or "full",
-            result.control,
-        ):
+        first, mode = self.first, result.mode or "full"
+        if (first.model, self.mode, first.control) != (result.model, mode, result.control):
             return False
         for index, known in enumerate(self.results):
             if _is_same_sample(known, result):
@@ -180,10 +174,11 @@ def flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
 def _terms(result: Result) -> dict[str, str]:
     # A setting that a record lacks is newer than the record, which therefore had its default.
     defaults = flattened(EvaluationSettings().model_dump(mode="json"))
-    settings = {key: value for key, value in result.evaluation.items() if key not in _SELECTORS}
+    # Which groups were chosen changes no score.
+    settings = {key: value for key, value in result.evaluation.items() if key != "metrics"}
     known = {"data hash": result.data_hash, "protocol": result.protocol}
     identity = {key: str(value) for key, value in known.items() if value is not None}
-    return identity | defaults | flattened(settings) | identity
+    return identity | defaults | flattened(settings)
 
 
 def _belongs(result: Result, terms: dict[str, str], comparison: Comparison) -> bool:

@@ -73,9 +73,9 @@ class _Details(BaseModel):
 
 
 class _Tuning(BaseModel):
-    trials: _Count
-    objective: _Text
-    seconds: _Number
+    trials: _Count | None = None
+    objective: _Text | None = None
+    seconds: _Number | None = None
 
 
 class Outcome(BaseModel):

@@ -99,7 +99,11 @@ def _utility(comparison: Comparison, row: Row) -> Finding:
         chance = Estimate((0.5,)) if floor and floor.mean < 0.5 else floor
         position = _position(auc.mean, chance, ceiling, 1)
         finding = _placed("Utility", position, ceiling and floor, _UTILITY)
-        teachers = {"the original": ceiling, "a random graph": floor}
+        teachers = {
+            "the original": ceiling,
+            "a random graph": floor,
+            "one that keeps only the real degrees": comparison.control("configuration", score),
+        }
         others = [f"{e.mean:.2f} from {name}" for name, e in teachers.items() if e]
         finding = finding.saying(
             f"A link forecaster trained on it reaches AUC {auc.mean:.2f} on the real data"

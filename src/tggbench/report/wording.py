@@ -41,4 +41,9 @@ def full_name(row: Row) -> str:
 def tuning(row: Row) -> str:
     if (tuned := row.first.tuned) is None:
         return ""
-    return f"{counted(tuned.trials, 'trial')} in {tuned.seconds:,.0f} s, on {tuned.objective}"
+    parts = [
+        tuned.trials and counted(tuned.trials, "trial"),
+        tuned.seconds and f"{tuned.seconds:,.0f} s",
+        tuned.objective and f"on {tuned.objective}",
+    ]
+    return ", ".join(part for part in parts if part) or "budget not recorded"
