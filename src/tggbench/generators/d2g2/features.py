@@ -59,7 +59,7 @@ class FeatureDecoder(nn.Module):
         drawn[:, self._binary] = drawn[:, self._binary].sigmoid().bernoulli()
         for group in self._groups:
             choices = torch.distributions.OneHotCategorical(logits=drawn[:, group].mT)
-            drawn[:, group] = choices.sample().mT
+            drawn[:, group] = choices.sample().mT  # type: ignore[no-untyped-call]
         return drawn.mT
 
     def _variance(self) -> Tensor:

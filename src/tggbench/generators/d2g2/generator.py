@@ -155,7 +155,7 @@ def _activation_bytes(graph: TemporalGraph, series: "Series", settings: D2g2Sett
     slots, edges = series.windows * series.length, graph.num_edges / graph.num_snapshots
     encoding = 20 * edges + 3 * series.mean_active_nodes * (NODE_WIDTH + settings.node_size)
     encoding += 100 * settings.width + (nodes * (3 * NODE_WIDTH + columns) if columns else 0)
-    decoding = 8 * nodes * columns
+    decoding = 8.0 * nodes * columns
     if settings.decoder == "dense":
         return 4 * (slots * encoding + series.decoded * (decoding + 2 * nodes**2))
     decoding += 20 * nodes + edges * (8 * settings.rank + 2 * series.decoded)
