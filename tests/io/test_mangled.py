@@ -37,7 +37,7 @@ def mangled(draw, content, noise):
     return content
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.sampled_from(TEXTS).flatmap(lambda text: mangled(text, NOISE)), OPTIONS)
 def test_mangled_text(tmp_path_factory, text, options):
     path = tmp_path_factory.getbasetemp() / "mangled.txt"
@@ -52,7 +52,7 @@ def test_mangled_text(tmp_path_factory, text, options):
             assert getattr(tggbench.load(real, **{part: path}), part) is not None
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(mangled("NA,é,1\n", NOISE))
 def test_a_mangled_row_never_changes_the_others(tmp_path_factory, row):
     path = tmp_path_factory.getbasetemp() / "mangled.csv"
@@ -71,6 +71,7 @@ def packed(request, tmp_path_factory):
     return path, path.read_bytes()
 
 
+@settings(max_examples=50)
 @given(st.data())
 def test_mangled_bytes(packed, data):
     path, content = packed

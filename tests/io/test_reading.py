@@ -44,6 +44,8 @@ EVENTS = {("007", "7", 0), ("NA", "é", 1), ("7", "NA", 3)}
         "0,007,7,0\n1,NA,é,1\n2,7,NA,3\n",
         "Calls from Ann to Bob by date\n\n" + CLEAN,
         "Calls from Ann to Bob by date\n" + CLEAN.replace(",", " "),
+        "Exported on 2024-01-31 by Ann\n\n" + CLEAN.replace(",", " "),
+        "Calls, Oslo, May 5, 2024\n" + CLEAN,
         "Export of calls\n" + CLEAN.replace(",", ", "),
         "Calls,,\nExported,2024-01-31,\n,,\n" + CLEAN,
         "sep=;\n" + ROWS.replace(",", ";"),

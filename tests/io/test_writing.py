@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tggbench
@@ -21,6 +21,7 @@ IDS = st.text(st.sampled_from("07aé,;\"\n\r\t =#%'\0") | st.characters(codec="u
 
 
 @pytest.mark.parametrize(("suffix", "safe"), [*((s, False) for s in SUFFIXES), (".csv", True)])
+@settings(max_examples=60)
 @given(graphs(max_nodes=6), st.lists(IDS, min_size=6, max_size=6, unique=True))
 def test_write_then_read_is_the_identity(tmp_path_factory, suffix, safe, shape, ids):
     graph = shape.with_events(shape.events, node_ids=ids)

@@ -112,11 +112,16 @@ def _find_header(rows: list[Row], expected: Expected) -> tuple[list[str] | None,
     usual = _usual_rows(rows)[:OPENING_ROWS]
     if not usual:
         return None, 0
+    data_widths = set()  # a title may hold a number, but a line as wide as the header is a row
     for row in usual:
-        if expected.is_header(row[1]) and not _is_title(row, usual, expected):
-            return row[1], rows.index(row) + 1
-        if _filled(row[1]) >= expected.min_width and expected.is_data(row[1]):
-            break
+        width = len(row[1])
+        if width not in data_widths and expected.is_header(row[1]):
+            if not _is_title(row, usual, expected):
+                return row[1], rows.index(row) + 1
+        elif _filled(row[1]) >= expected.min_width and expected.is_data(row[1]):
+            if width in data_widths:
+                break
+            data_widths.add(width)
     first = _first_of_full_width(usual, expected)
     for above, (_, cells) in reversed(list(enumerate(rows[: rows.index(usual[0])]))):
         assert isinstance(cells, Comment)
