@@ -3,12 +3,13 @@
 This module imports torch.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property, partial
 
 import numpy as np
 
 from tggbench.arrays import Floats, Mask
+from tggbench.errors import require_known
 from tggbench.graph import TemporalGraph, require_graph
 from tggbench.metrics.embedder import Embedder, Embedding
 from tggbench.metrics.encoder_inputs import STRUCTURE, Inputs, NotScored, linked_part
@@ -20,6 +21,7 @@ from tggbench.training.runtime import resolve_device
 ROUNDING = 1e-6
 """Two embeddings count as equal up to the distance that this gap in every coordinate makes."""
 SMALLEST_SAMPLE = 30
+SPACES = ("", "_features")
 
 _FEWER_SNAPSHOTS = "Make fewer snapshots with --bin or --snapshots"
 _FEATURE_INPUTS = {
@@ -62,16 +64,20 @@ class Nndr:
             device=resolve_device(device),
             memo=memo,
         )
-        self._spaces = [_Space(original, STRUCTURE, "", train, settings, seed)]
+        self._spaces = {"": _Space(original, STRUCTURE, "", train, settings, seed)}
         inputs = _FEATURE_INPUTS[settings.inputs]
         if original.features is not None or not inputs.features:
-            self._spaces.append(_Space(original, inputs, "_features", train, settings, seed))
+            self._spaces["_features"] = _Space(original, inputs, "_features", train, settings, seed)
 
-    def score(self, generated: TemporalGraph) -> Scores:
+    def score(self, generated: TemporalGraph, spaces: Collection[str] = SPACES) -> Scores:
+        """``spaces`` chooses among the embedders, by the ending of their scores' names."""
         require_graph(generated)
+        for suffix in spaces:
+            require_known("NNDR embedder", suffix, SPACES)
         result = Scores()
-        for space in self._spaces:
-            result.update(space.score(generated))
+        for suffix, space in self._spaces.items():
+            if suffix in spaces:
+                result.update(space.score(generated))
         return result
 
 

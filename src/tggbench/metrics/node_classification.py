@@ -9,12 +9,14 @@ from sklearn.metrics import roc_auc_score
 from tggbench.arrays import Floats, Ints
 from tggbench.graph import TemporalGraph
 from tggbench.metrics.encoder_inputs import Inputs, NotScored, Reader, linked_part
-from tggbench.models.node import NodeClassifier
+from tggbench.models.node import NodeClassifier, split_classes
 from tggbench.models.settings import EncoderSettings
 from tggbench.training.runtime import seeded
 
 SMALLEST_CLASS = 5
 _TRAINING_SHARE = 0.6
+# Trained for too long on labels that mean nothing, a classifier scores well under 0.5.
+_HOLDOUT = 0.2
 _SCORE = "utility/node_auc"
 
 
@@ -70,7 +72,9 @@ class NodeClassification:
         series = reader.series(graph)
         with seeded(self._seed, device):
             classifier = NodeClassifier(series.num_inputs, len(self._class_names), settings)
-            classifier.fit(series, classes, np.random.default_rng([self._seed, 1]), device)
+            classifier.fit(
+                series, classes, np.random.default_rng([self._seed, 1]), device, _HOLDOUT
+            )
             scores = classifier.classify(reader.series(self._graph), self.known)
         return {_SCORE: self._macro_auc(scores)}
 
@@ -86,11 +90,7 @@ class NodeClassification:
         return np.array([known.get(node, -1) for node in graph.node_ids])
 
     def _training_share(self, classes: Ints) -> Ints:
-        rng, kept = np.random.default_rng([self._seed, 0]), np.full_like(classes, -1)
-        for number in range(len(self._class_names)):
-            members = rng.permutation(np.flatnonzero(classes == number))
-            kept[members[: round(_TRAINING_SHARE * len(members))]] = number
-        return kept
+        return split_classes(classes, _TRAINING_SHARE, np.random.default_rng([self._seed, 0]))[0]
 
     def _macro_auc(self, scores: Floats) -> float:
         truth = self._classes[self.held_out, None] == np.arange(len(self._class_names))

@@ -19,9 +19,9 @@ class EncoderSettings(Settings):
     batch_size: int = Field(default=1024, ge=1)
     """The most edges that one step of link forecasting learns from."""
     check_every: int = Field(default=15, ge=1)
-    """Steps between validations of the link predictor."""
+    """Steps between validations."""
     patience: int = Field(default=4, ge=1)
-    """Validations without a new best after which it stops."""
+    """Validations without a new best after which training stops."""
 
 
 class NndrSettings(Settings):
