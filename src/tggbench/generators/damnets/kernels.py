@@ -11,8 +11,10 @@ import numpy as np
 from tggbench.arrays import AnyArray, Ints
 from tggbench.compiled import kernel
 
-_ROOT, _LEFT, _RIGHT, _ADD = range(4)  # as ``batching.Head``; the cache would miss an edit there
+# As in ``batching.Head``. For plain integers Numba would compile a kernel once for each value.
+_ROOT, _LEFT, _RIGHT, _ADD = np.arange(4)
 _MAX_DEPTH = 40
+_QUIET_ROWS = 16  # unchanged rows before looking ahead: a short run is slower than its rows
 _ONE, _TWO = np.float32(1), np.float32(2)
 _NORM_EPSILON = 1e-5
 
@@ -207,7 +209,7 @@ def _draw_tree(
         while changed and end - first > 1:
             depth, middle = depth + 1, (first + end) // 2
             cuts[depth, 0], cuts[depth, 1], cuts[depth, 2] = first, middle, end
-            changed, cost = _decide(tree, np.int64(_LEFT), top[:1], old, cuts[depth], rng.random())
+            changed, cost = _decide(tree, _LEFT, top[:1], old, cuts[depth], rng.random())
             given = tree.bit_embedding[int(changed) : int(changed) + 1].copy()
             _add(given[0], tree.codes[middle - first])
             top, end, log_p = _cell(tree.left, top, given), middle, log_p + cost
@@ -221,14 +223,16 @@ def _draw_tree(
             summary, changed, depth = _cell(tree.up, kept[depth], summary), True, depth - 1
         if depth < 0:
             return summary, count, log_p
-        first, end, coded = cuts[depth, 1], cuts[depth, 2], summary.copy()
-        for part in range(2):
-            _add(coded[part], tree.codes[end - first])
-        top = _cell(tree.middle, kept[depth], coded)
+        first, end = cuts[depth, 1], cuts[depth, 2]
+        if changed or end - first > 1:  # a forced leaf needs no state
+            coded = summary.copy()
+            for part in range(2):
+                _add(coded[part], tree.codes[end - first])
+            top = _cell(tree.middle, kept[depth], coded)
         _put(kept[depth], summary)
         in_right[depth] = True
         if changed:
-            changed, cost = _decide(tree, np.int64(_RIGHT), top[:1], old, cuts[depth], rng.random())
+            changed, cost = _decide(tree, _RIGHT, top[:1], old, cuts[depth], rng.random())
             log_p += cost
         else:
             changed = True
@@ -264,7 +268,7 @@ def draw_changes(
     for block in range(len(starts)):
         row = start = starts[block]
         while row < start + length and count <= limit:
-            first, guess = row, min(1 + quiet // 2, lookahead)
+            first, guess = row, min(quiet // 2, lookahead) if quiet >= _QUIET_ROWS else 1
             end = min(max(first, firsts[block]) + guess, start + length)
             tokens = np.empty((end - first, width), np.float32)
             for k in range(first, end):
@@ -275,7 +279,7 @@ def draw_changes(
             while row < end and not changed:
                 h, old = tops[row - first :][:1], neighbours[offsets[row] : offsets[row + 1]]
                 cuts[0], cuts[1], cuts[2] = 0, row, size
-                changed, cost = _decide(tree, np.int64(_ROOT), h, old, cuts, rng.random())
+                changed, cost = _decide(tree, _ROOT, h, old, cuts, rng.random())
                 log_p += cost
                 if changed:
                     top = before[row].copy()

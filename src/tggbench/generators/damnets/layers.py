@@ -93,8 +93,8 @@ class CausalLayer(nn.Module):
         query, key, value = projected.permute(2, 0, 3, 1, 4)
         attended = functional.scaled_dot_product_attention(query, key, value, is_causal=True)
         x = x + self.dropout(self.merge(attended.transpose(1, 2).flatten(2)))
-        fed: Tensor = self.dropout(self.contract(self.expand(normalised(x)).relu()))
-        return x + fed
+        result: Tensor = x + self.dropout(self.contract(self.expand(normalised(x)).relu()))
+        return result
 
 
 def normalised(x: Tensor) -> Tensor:

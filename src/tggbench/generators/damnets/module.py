@@ -19,7 +19,7 @@ from tggbench.training.runtime import count_weights
 _GRADIENT_CLIP = 5.0
 _WARM_UP_SHARE = 0.05
 _AVERAGED_STEPS = 50
-_MAX_VALIDATION_WORK = 200_000
+_MAX_VALIDATION_WORK = 100_000
 _BYTES_PER_AVERAGE = 8  # a weight's moving average, and early stopping's copy of that
 # States of ``width`` floats that a step holds.
 _STATES_PER_INTERVAL, _STATES_PER_ROW_AND_LAYER = 100, 25

@@ -112,7 +112,9 @@ class DamnetsNetwork(nn.Module):
     @torch.no_grad()
     def calibrate(self, decisions: Decisions) -> None:
         """Start each head at the share of its bits that are 1 (ours)."""
-        for head, bits in zip(self.heads, decisions.bits.split(decisions.counts), strict=True):
+        for head, bits in zip(
+            self.heads, torch.split(decisions.bits, decisions.counts), strict=True
+        ):
             head.get_parameter("output.bias").fill_(((bits.sum() + 1) / (len(bits) + 2)).logit())
 
     def _bottom_up(self, batch: Batch) -> tuple[State, list[State]]:
@@ -154,5 +156,5 @@ class DamnetsNetwork(nn.Module):
         if self.settings.edge_aware:
             # Ours. Without it a deletion that takes a wrong turn must end as an addition.
             inputs = torch.cat([inputs, decisions.edge_features], dim=1)
-        parts = zip(self.heads, inputs.split(decisions.counts), strict=True)
+        parts = zip(self.heads, torch.split(inputs, decisions.counts), strict=True)
         return torch.cat([head(part) for head, part in parts]).squeeze(1)

@@ -35,12 +35,12 @@ class DamnetsSettings(StepwiseSettings):
     heads: int = Field(default=2, ge=1)
     """Attention heads in each of its layers."""
     edge_aware: bool = True
-    """Tell each decision how many old edges it covers. Off gives the authors' model."""
+    """Give the encoder degrees, and each decision its count of old edges. The authors do not."""
     window: int | None = Field(default=256, ge=8)
     """The most rows that the Transformer reads together. None reads all, as the authors do."""
     dropout: float = Field(default=0.25, ge=0, lt=1)
     """On the node embeddings and in the Transformer."""
-    steps: int = Field(default=1200, ge=0)
+    steps: int = Field(default=800, ge=0)
     """The most optimiser steps."""
     learning_rate: float = Field(default=1e-2, gt=0)
     """AdamW's highest rate. It is reached after a twentieth of the steps, and falls to 0."""
@@ -52,7 +52,7 @@ class DamnetsSettings(StepwiseSettings):
     """The most rows plus opened intervals in a step, on average. A step has at least one block."""
     check_every: int = Field(default=100, ge=1)
     """Steps between two checks of the held-out loss."""
-    patience: int = Field(default=6, ge=1)
+    patience: int = Field(default=5, ge=1)
     """Checks without a new best before training stops."""
 
     @model_validator(mode="after")
