@@ -1,4 +1,5 @@
 import gzip
+import re
 import zipfile
 
 import numpy as np
@@ -33,6 +34,8 @@ def folder_with(folder, **changes):
         str,
         lambda text: "\ufeff" + text.replace("\n", "\r\n") + "\r\n",
         lambda text: text.replace(", ", "\t"),
+        lambda text: re.sub(r"-?\d+", lambda number: f'"{int(number[0]):.18e}"', text),
+        lambda text: text.replace("0, 0\n", "0,0,,\n"),
         lambda text: text.replace(", ", ";").replace("\n", ".0\n"),
     ],
 )
@@ -60,7 +63,7 @@ def test_parts_may_be_gzipped_and_node_labels_absent(tmp_path, caplog):
         ({"graph_labels": "\n"}, "is empty"),
         ({"graph_labels": "class\n0\n1\n"}, "line 1: 'class' is not a whole number"),
         ({"graph_labels": "0\n"}, "line 4: there is no graph 2"),
-        ({"graph_indicator": "1\n1\n\n1\n2\n2\n"}, "line 3: expected 1 whole number"),
+        ({"graph_indicator": "1\n1\n\n1\n2\n2\n"}, "line 3: '' is not"),
         ({"graph_indicator": "1\n1\n2\n2\n2\n"}, "line 5: these nodes lie in different graphs"),
         ({"A": "0, 1\n"}, "no node 0.*from 1 to 5"),
         ({"A": "1, 2, 3\n"}, "expected 2 whole numbers"),
@@ -68,6 +71,8 @@ def test_parts_may_be_gzipped_and_node_labels_absent(tmp_path, caplog):
         ({"edge_attributes": "1\n2.5\n"}, "line 2: '2.5'"),
         ({"edge_attributes": "1.000\n"}, "line 1: '1.000'"),
         ({"edge_attributes": "9" * 30}, "not a whole number"),
+        ({"edge_attributes": "1.5e0\n"}, "line 1: '1.5e0'"),
+        ({"node_labels": ", 0\n0\n0\n0\n0\n"}, "line 1: '' is not"),
         ({"node_labels": "0\n"}, "has 1 lines"),
         ({"node_labels": "0\n0\n0, 0, 1\n0\n0\n"}, "line 3: expected pairs"),
         ({"node_labels": "5, 1, 0, 0\n0\n0\n0\n0\n"}, "in order of time"),

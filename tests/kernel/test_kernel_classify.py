@@ -27,7 +27,7 @@ def noise(count):
 
 @pytest.fixture
 def small_grid(monkeypatch):
-    monkeypatch.setattr(protocols, "_CANDIDATES", ((2, "smallest entry"), (5, "normalised")))
+    monkeypatch.setattr(protocols, "STAGED", ((2, "smallest entry"), (5, "normalised")))
     monkeypatch.setattr(protocols, "_NESTED_PENALTIES", np.array([1.0, 1000.0]))
     monkeypatch.setattr(protocols, "_PUBLISHED_PENALTIES", np.logspace(-2, 4, 7))
 
@@ -77,7 +77,7 @@ def test_nested_folds_never_choose_on_what_they_report(small_grid, monkeypatch):
         return search(matrices, classes, splits, penalties)
 
     monkeypatch.setattr(protocols, "_search", recording)
-    result = protocols.nested(plain_gram, noise(20), seed=0)
+    result = protocols.nested(plain_gram, noise(20), protocols.STAGED, seed=0)
     reported = []
     for inner, ((train, test),) in zip(calls[::2], calls[1::2], strict=True):
         assert set(np.concatenate([part for split in inner for part in split])) == set(train)
@@ -89,7 +89,6 @@ def test_nested_folds_never_choose_on_what_they_report(small_grid, monkeypatch):
 
 def test_time_is_seen_by_the_kernel_and_not_by_the_baseline(small_grid):
     graphs, classes = early_or_late(40)
-    # With 31 events a graph, stage 5 holds them all.
     result = classify(Collection("timed", tuple(graphs), classes), seed=2**70)
     assert (result["accuracy"], result["accuracy_std"], result["largest_class"]) == (1, 0, 0.5)
     assert result["baseline"]["accuracy"] < 0.75
@@ -123,6 +122,7 @@ def test_the_published_protocol_scores_the_first_graphs_and_then_the_rest(small_
         ({}, {"layer": 2}, "Did you mean 'layers'"),
         ({}, {"node_labels": True}, "no file of node labels"),
         ({"classes": np.arange(10) // 6}, {}, "6 of class 0, 4 of class 1"),
+        ({"graphs": [None] * 10_001}, {}, "10,001 graphs"),
         ({"classes": np.ones(10, int)}, {}, "two classes"),
         (
             {"label_changes": np.array([(v, 5, 0) for v in range(100)])},

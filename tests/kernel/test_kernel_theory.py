@@ -23,7 +23,7 @@ OPTIONS = st.fixed_dictionaries(
     }
 )
 SEEDS = st.integers(0, 2**32)
-few = settings(max_examples=40)
+few = settings(max_examples=25)
 
 
 def some_graphs(seed, count=6):

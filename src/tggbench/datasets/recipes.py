@@ -1,6 +1,5 @@
 """How each dataset's published files become a graph."""
 
-import csv
 import json
 import logging
 import zipfile
@@ -15,10 +14,13 @@ import numpy as np
 from tggbench.arrays import Floats
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
-from tggbench.io.binning import Binning, bin_times
+from tggbench.io.binning import Binning
 from tggbench.io.columns import Columns
 from tggbench.io.delimited import parse_delimited, read_delimited
 from tggbench.io.edgelist import EdgeList
+from tggbench.io.edges import edges_of
+from tggbench.io.options import Options
+from tggbench.io.readers.text import parse_table
 
 log = logging.getLogger(__name__)
 
@@ -92,15 +94,11 @@ def network_repository(files: Sequence[Path], binning: Binning) -> TemporalGraph
 def tgbn_trade(files: Sequence[Path], binning: Binning, *, weights: bool = False) -> TemporalGraph:
     """A zip with the table ``year,nation,trading nation,weight``. Its labels are not read."""
     name, text = _member(files[0], "tgbn-trade_edgelist.csv")
-    rows = parse_delimited(name, text.splitlines(), Columns.of("nation,trading nation,year"))
-    graph = rows.to_graph(binning)
-    if not weights:
-        return graph
-    try:
-        values = [float(row["weight"]) for row in csv.DictReader(text.splitlines())]
-    except (KeyError, ValueError) as error:
-        raise InputError(f"{name} needs a column 'weight' of numbers: {error}.") from error
-    return _with_weights(graph, rows, binning, values)
+    options = Options(Columns.of("nation,trading nation,year"), weights=weights)
+    table = parse_table(name, iter(text.splitlines(keepends=True)), options.columns)
+    rows = edges_of(table, options)
+    rows.check_lookalike_ids()
+    return rows.to_graph(binning)
 
 
 def sociopatterns(files: Sequence[Path], binning: Binning) -> TemporalGraph:
@@ -143,19 +141,12 @@ def _numbered(name: str, snapshots: Iterable[Iterable[Sequence[object]]]) -> Edg
     return EdgeList(name, sources, targets, times)
 
 
-def _with_weights(
-    graph: TemporalGraph, rows: EdgeList, binning: Binning, weights: Sequence[float]
-) -> TemporalGraph:
-    snapshots, _ = bin_times(rows.times, binning, np.array(rows.sources) != np.array(rows.targets))
-    return graph.with_events(rows.events(graph.node_ids, snapshots), weights=weights)
-
-
 def _with_features(
     rows: EdgeList, features: Floats, binning: Binning, weights: Sequence[float] | None
 ) -> TemporalGraph:
-    graph = rows.to_graph(binning, isolated=map(str, range(len(features[0]))))
     if weights is not None:
-        graph = _with_weights(graph, rows, binning, weights)
+        rows = replace(rows, weights=np.array(weights, dtype=np.float64))
+    graph = rows.to_graph(binning, isolated=map(str, range(len(features[0]))))
     if graph.bins is None or graph.bins.width != 1 or graph.num_snapshots != len(features):
         log.warning("The features of %s belong to its own snapshots and are left out.", rows.name)
         return graph

@@ -5,6 +5,7 @@ import logging
 import re
 import zlib
 from collections.abc import Mapping
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +17,9 @@ from tggbench.kernel.collection import Collection
 log = logging.getLogger(__name__)
 
 PARTS = ("A", "edge_attributes", "graph_indicator", "graph_labels", "node_labels")
-# Eighteen digits fit in 64 bits. pandas may write 3 as 3.0, but 3.000 may be three thousand.
-_WHOLE_NUMBER = re.compile(r"([-+]?\d{1,18})(\.0)?", re.ASCII)
-_SEPARATORS = str.maketrans(",;", "  ")
+# pandas may write 3 as 3.0 and NumPy as 3.000e+00, but 3.000 may be three thousand.
+_NUMBER = re.compile(r"[-+]?(\d{1,18}(\.0)?|\d(\.\d+)?[eE]\+?(0?\d|1[0-7]))", re.ASCII)
+_SEPARATOR = re.compile(r"\s*[,;]\s*|\s+")
 
 
 def files_in(folder: Path) -> tuple[str, dict[str, Path]]:
@@ -81,7 +82,7 @@ def _label_changes(path: Path, lines: list[str], first_time: int) -> Ints:
         if line not in pairs:
             numbers = _numbers(path, node, line)
             numbers = [first_time, *numbers] if len(numbers) == 1 else numbers
-            if not numbers or len(numbers) % 2 or numbers[::2] != sorted(numbers[::2]):
+            if len(numbers) % 2 or numbers[::2] != sorted(numbers[::2]):
                 raise InputError(
                     f"{path}, line {node + 1}: expected pairs 'time, label' in order of time, or "
                     f"one label, not {line!r}."
@@ -120,15 +121,16 @@ def _table(path: Path, width: int) -> Ints:
 
 
 def _numbers(path: Path, number: int, line: str) -> list[int]:
-    numbers = []
-    for field in line.translate(_SEPARATORS).split():
-        if not (whole := _WHOLE_NUMBER.fullmatch(field)):
+    fields = [field.strip('"') for field in _SEPARATOR.split(line.strip())]
+    while len(fields) > 2 and not fields[-1]:
+        fields.pop()  # a spreadsheet pads short lines
+    for field in fields:
+        if not _NUMBER.fullmatch(field) or Decimal(field) % 1:
             raise InputError(
                 f"{path}, line {number + 1}: {field!r} is not a whole number. The format has no "
-                "header, and its times are steps."
+                "header and no blanks, and its times are steps."
             )
-        numbers.append(int(whole[1]))
-    return numbers
+    return [int(Decimal(field)) for field in fields]
 
 
 def _lines(path: Path) -> list[str]:

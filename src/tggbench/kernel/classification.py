@@ -9,11 +9,11 @@ from pydantic import Field
 
 from tggbench.arrays import Floats, Ints
 from tggbench.errors import InputError, require_known
+from tggbench.kernel import protocols
 from tggbench.kernel.bags import Bags
 from tggbench.kernel.collection import Collection
 from tggbench.kernel.features import Contacts, time_features, unit
 from tggbench.kernel.gram import full_gram, require_device
-from tggbench.kernel.protocols import PROTOCOLS
 from tggbench.kernel.settings import KernelSettings
 from tggbench.kernel.weisfeiler_lehman import subtree_gram
 
@@ -40,7 +40,7 @@ def classify(
     ``collection`` comes from ``tggbench.datasets.load_collection``. The protocol is ``nested`` or
     ``published``, which is optimistic. With ``node_labels`` both kernels see the nodes' labels.
     """
-    require_known("protocol", protocol, PROTOCOLS)
+    require_known("protocol", protocol, ("nested", "published"))
     chosen = ClassifySettings.checked(settings, "classify")
     if not isinstance(collection, Collection):
         raise InputError("Expected a collection of graphs; use datasets.load_collection().")
@@ -63,18 +63,22 @@ def classify(
             colours = collection.labels_at(contacts.id_of, contacts.now[contacts.graph_of] + 1)
         return subtree_gram(contacts, colours, chosen.wl_rounds)
 
-    log.info("%s: Temp-G3NTK under the %s protocol.", collection.name, protocol)
-    result = PROTOCOLS[protocol](temporal, collection, seed)
-    log.info("%s: the Weisfeiler-Lehman baseline.", collection.name)
-    baseline = PROTOCOLS[protocol](static, collection, seed)
+    def scored(name: str, kernel: protocols.Kernel) -> dict[str, Any]:
+        log.info("%s: %s under the %s protocol.", collection.name, name, protocol)
+        if protocol == "published":
+            return protocols.published(kernel, collection, protocols.STAGED)
+        # Every event is evidence of how labels spread, so cutting a graph short can only lose some.
+        views = protocols.WHOLE if node_labels else protocols.STAGED
+        return protocols.nested(kernel, collection, views, seed)
+
     return {
         "set": collection.name,
         "protocol": protocol,
         "node_labels": node_labels,
         "seed": seed,
         "settings": chosen.model_dump(mode="json"),
-        **result,
-        "baseline": {"name": "weisfeiler_lehman", **baseline},
+        **scored("Temp-G3NTK", temporal),
+        "baseline": {"name": "weisfeiler_lehman", **scored("Weisfeiler-Lehman", static)},
     }
 
 

@@ -82,7 +82,8 @@ def encode_times(times: Ints, settings: NodeSettings) -> Floats:
     """phi(x)_i = cos(x * alpha ** (-i / beta)), with a row for each time."""
     root = sqrt(settings.dimensions)
     exponents = -np.arange(settings.dimensions) / (settings.beta or root)
-    return np.cos(np.outer(times, (settings.alpha or root) ** exponents))
+    angles: Floats = np.outer(times, (settings.alpha or root) ** exponents)
+    return np.cos(angles)
 
 
 def unit(rows: Floats) -> Floats:

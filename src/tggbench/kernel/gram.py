@@ -10,10 +10,10 @@ from threadpoolctl import ThreadpoolController
 
 from tggbench.arrays import Floats
 from tggbench.compiled import map_in_threads, thread_count
-from tggbench.errors import require_known
 from tggbench.kernel.bags import Bags
 from tggbench.kernel.recursion import add_tile
 from tggbench.kernel.settings import KernelSettings, NodeSettings
+from tggbench.training.devices import check_device
 
 _TILE = 256
 # About ten seconds on one core. Less work would not pay for importing torch and starting a GPU.
@@ -23,7 +23,7 @@ _SMALLEST_EIGENVALUE = 1e-7
 
 def require_device(device: str) -> None:
     """Refuse an unknown or absent device before any long work."""
-    require_known("device", device, ("auto", "cpu", "cuda"))
+    check_device(device)
     _uses_gpu(device, 0)
 
 

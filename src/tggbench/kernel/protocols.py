@@ -19,6 +19,8 @@ from tggbench.kernel.gram import normalised
 
 Kernel: TypeAlias = Callable[[Sequence[Ints]], Floats]
 """Gives the Gram matrix of graphs, which are rows ``(u, v, t)``."""
+Views: TypeAlias = Sequence[tuple[int | None, str]]
+"""The pairs of a stage and a scaling to choose from. Stage None is the whole graph."""
 _Split: TypeAlias = tuple[Ints, Ints]
 
 _FOLDS = 5
@@ -27,14 +29,16 @@ _PUBLISHED_GRAPHS = 100
 _PUBLISHED_PENALTIES = np.logspace(-2, 4, 120)
 _NESTED_PENALTIES = np.logspace(-2, 4, 7)
 _MAX_ITERATIONS = 500_000
-_SCALINGS = ("smallest entry", "normalised")
-_CANDIDATES = tuple(product(range(1, STAGES + 1), _SCALINGS))
+_MAX_GRAPHS = 10_000
+
+STAGED: Views = tuple(product(range(1, STAGES + 1), ("smallest entry", "normalised")))
+WHOLE: Views = ((None, "normalised"),)
 
 
-def nested(kernel: Kernel, collection: Collection, seed: int) -> dict[str, Any]:
+def nested(kernel: Kernel, collection: Collection, views: Views, seed: int) -> dict[str, Any]:
     """Each outer fold is scored once, by a setting chosen within the other folds."""
     classes = _classes(collection, len(collection.graphs))
-    matrices = _matrices(kernel, collection.graphs)
+    matrices = _matrices(kernel, collection.graphs, views)
     shuffling = {"shuffle": True, "random_state": int(np.random.default_rng(seed).integers(2**32))}
     folds, chosen = [], []
     for train, test in StratifiedKFold(_FOLDS, **shuffling).split(classes, classes):
@@ -42,33 +46,34 @@ def nested(kernel: Kernel, collection: Collection, seed: int) -> dict[str, Any]:
         splits = [(train[fitted], train[scored]) for fitted, scored in inner]
         best, penalty, _ = _search(matrices, classes, splits, _NESTED_PENALTIES)
         folds.append(_accuracy(matrices[best], classes, (train, test), penalty))
-        chosen.append(_setting(best, penalty))
+        chosen.append(_setting(*views[best], penalty))
     return {**_summary(classes, folds), "chosen": chosen}
 
 
-def published(kernel: Kernel, collection: Collection, seed: int) -> dict[str, Any]:
+def published(kernel: Kernel, collection: Collection, views: Views) -> dict[str, Any]:
     """The best of 1,200 settings on the first 100 graphs, chosen on the folds that it reports.
 
     Nothing is drawn at random. We add what that setting scores on the graphs left unused.
     """
     classes = _classes(collection, _PUBLISHED_GRAPHS)
-    matrices = _matrices(kernel, collection.graphs[:_PUBLISHED_GRAPHS])
+    matrices = _matrices(kernel, collection.graphs[:_PUBLISHED_GRAPHS], views)
     splits = list(StratifiedKFold(_FOLDS).split(classes, classes))
     best, penalty, folds = _search(matrices, classes, splits, _PUBLISHED_PENALTIES)
     used, unused = np.split(np.arange(len(collection.graphs)), [len(classes)])
     on_unused = None
     if len(unused):
-        stage, scaling = _CANDIDATES[best]
-        whole = _scaled(kernel([stage_of(events, stage) for events in collection.graphs]), scaling)
-        on_unused = _accuracy(whole, collection.classes, (used, unused), penalty)
-    chosen = [_setting(best, penalty)]
+        (of_all,) = _matrices(kernel, collection.graphs, [views[best]])
+        on_unused = _accuracy(of_all, collection.classes, (used, unused), penalty)
+    chosen = [_setting(*views[best], penalty)]
     return {**_summary(classes, folds), "chosen": chosen, "accuracy_on_unused_graphs": on_unused}
 
 
-PROTOCOLS = {"nested": nested, "published": published}
-
-
 def _classes(collection: Collection, count: int) -> Ints:
+    if len(collection.graphs) > _MAX_GRAPHS:
+        raise InputError(
+            f"{collection.name} has {len(collection.graphs):,} graphs. The Gram matrices are "
+            f"dense, so the limit is {_MAX_GRAPHS:,}. Classify a sample of them."
+        )
     classes = collection.classes[:count]
     names, sizes = np.unique(classes, return_counts=True)
     if len(names) < 2 or sizes.min() < _FOLDS:
@@ -80,16 +85,18 @@ def _classes(collection: Collection, count: int) -> Ints:
     return classes
 
 
-def _matrices(kernel: Kernel, graphs: Sequence[Ints]) -> list[Floats]:
-    """The Gram matrix of each of ``_CANDIDATES``."""
-    plain = {s: kernel([stage_of(events, s) for events in graphs]) for s in range(1, STAGES + 1)}
-    return [_scaled(plain[stage], scaling) for stage, scaling in _CANDIDATES]
+def _matrices(kernel: Kernel, graphs: Sequence[Ints], views: Views) -> list[Floats]:
+    plain = {
+        stage: kernel(graphs if stage is None else [stage_of(events, stage) for events in graphs])
+        for stage in dict(views)
+    }
+    return [_scaled(plain[stage], scaling) for stage, scaling in views]
 
 
 def _scaled(matrix: Floats, scaling: str) -> Floats:
     if scaling == "normalised":
         return normalised(matrix, matrix.diagonal(), matrix.diagonal())
-    return matrix / np.abs(matrix).min(where=matrix != 0, initial=np.inf)
+    return matrix / float(np.abs(matrix).min(where=matrix != 0, initial=np.inf))
 
 
 def _search(
@@ -131,8 +138,7 @@ def _accuracies(
     return accuracies
 
 
-def _setting(candidate: int, penalty: float) -> dict[str, Any]:
-    stage, scaling = _CANDIDATES[candidate]
+def _setting(stage: int | None, scaling: str, penalty: float) -> dict[str, Any]:
     return {"stage": stage, "scaling": scaling, "C": penalty}
 
 

@@ -114,7 +114,7 @@ def _lack(graph: TemporalGraph) -> str | None:
 
 def _when_active(contacts: Contacts) -> Floats:
     """x_v. A window has four lags, so in a basis of their codes four numbers say all of it."""
-    codes = np.linalg.qr(encode_times(np.arange(_WINDOW), _KERNEL).T, mode="r").T
+    codes = np.linalg.qr(encode_times(np.arange(_WINDOW), _KERNEL).T).R.T
     return unit(contacts.tally(_WINDOW - 1 - contacts.times % _WINDOW, _WINDOW) @ codes)
 
 
