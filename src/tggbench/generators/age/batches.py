@@ -34,6 +34,8 @@ class Choices(NamedTuple):
     """Those that the source held."""
     groups: list[int]
     """How many consecutive lines choose within each block of the options."""
+    head_start: Tensor | None = None
+    """For each column, the size of its own row, which was written before any that can choose it."""
 
 
 class Pair(NamedTuple):
@@ -122,7 +124,7 @@ def _block_choices(rows: Ints, new: Ints, old: Ints, layout: Layout) -> Choices:
 
 def _edge_choices(rows: Ints, new: Ints, old: Ints, layout: Layout) -> Choices:
     """A line for each block of a row (if sparse, each non-empty one), with columns as options."""
-    size = layout.block_size
+    size, options = layout.block_size, layout.blocks * layout.block_size
 
     def line_of(edges: Ints) -> Ints:
         return edges[:, 0] // size * layout.nodes + edges[:, 1]
@@ -131,6 +133,7 @@ def _edge_choices(rows: Ints, new: Ints, old: Ints, layout: Layout) -> Choices:
         return _cells(lines, line_of(edges), edges[:, 0] % size, size)
 
     lines = np.unique(line_of(new)) if layout.is_sparse else rows
+    own_rows = np.bincount(new[:, 1], minlength=options)[:options]
     block, row = np.divmod(lines, layout.nodes)
     return Choices(
         torch.from_numpy(np.searchsorted(rows, row)),
@@ -138,6 +141,7 @@ def _edge_choices(rows: Ints, new: Ints, old: Ints, layout: Layout) -> Choices:
         cells(new),
         cells(old),
         np.bincount(block, minlength=layout.blocks).tolist(),
+        None if layout.variant == "plain" else torch.from_numpy(own_rows.astype(np.float32)),
     )
 
 

@@ -10,7 +10,6 @@ a lag, would need smaller steps than the rest of the network can learn with.
 """
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -49,9 +48,8 @@ class FeatureHead(nn.Module):
         self.register_buffer("intercept", torch.zeros(size))
         self.register_buffer("unit", torch.ones(size))
 
-    def start_from(self, transitions: Sequence[tuple[Floats, Floats]]) -> None:
-        """Fix B, b and the unit from the features before and after each transition."""
-        before, after = (np.concatenate(side) for side in zip(*transitions, strict=True))
+    def start_from(self, before: Floats, after: Floats) -> None:
+        """Fix B, b and the unit from nodes' features before and after a transition."""
         size, continuous = before.shape[1], self.continuous
         inputs = np.column_stack([before, np.ones(len(before))])
         # One imagined observation of each column keeps the solution unique.

@@ -8,6 +8,7 @@ import numpy as np
 
 from tggbench.arrays import AnyArray
 from tggbench.generators.age.coins import Coins
+from tggbench.generators.age.drift import fit_row_offset
 from tggbench.generators.age.layout import Coding, Layout, variant_for
 from tggbench.generators.age.settings import AgeSettings, Variant
 from tggbench.generators.neural.features import FeatureScale
@@ -42,6 +43,7 @@ class Age(StepwiseGenerator):
         "heads": 2,
         "steps": 2,
         "batch_size": 2,
+        "rollouts": 1,
     }
 
     def _train_on(
@@ -67,23 +69,27 @@ class Age(StepwiseGenerator):
         transitions = encoded(training), encoded(validation)
         network, self.curves = fit_network(build, layout, self.settings, transitions, rng, device)
         self._adopt(network)
+        self._row_offset = 0.0
+        if layout.is_sparse and self.settings.steps:
+            advance = partial(self._successor, Coins(rng))
+            self._row_offset = fit_row_offset(advance, training, self.settings.rollouts, rng)
 
     def _advance(self, sources: Sequence[Snapshot], rng: np.random.Generator) -> list[Snapshot]:
-        coding, coins, limit = self._coding, Coins(rng), self._edge_limit
-        return [coding.decode(self._sampler.draw(coding.encode(s), coins, limit)) for s in sources]
+        return [self._successor(Coins(rng), source, self._row_offset) for source in sources]
+
+    def _successor(self, coins: Coins, source: Snapshot, row_offset: float) -> Snapshot:
+        drawn = self._sampler.draw(self._coding.encode(source), coins, self._edge_limit, row_offset)
+        return self._coding.decode(drawn)
 
     def _variant(self) -> Mapping[str, Any]:
-        return {"variant": self.network.layout.variant}
+        return {"variant": self.network.layout.variant, "row_offset": self._row_offset}
 
     def _learned(self) -> Mapping[str, AnyArray]:
         from tggbench.training.runtime import weights_of
 
         scale = {} if self._coding.scale is None else self._coding.scale.to_arrays()
-        return {
-            "variant": np.array(self.network.layout.variant),
-            **scale,
-            **weights_of(self.network),
-        }
+        choices = {name: np.array(value) for name, value in self._variant().items()}
+        return choices | scale | weights_of(self.network)
 
     def _set_learned(self, arrays: Mapping[str, AnyArray]) -> None:
         from tggbench.generators.age.network import build_network
@@ -95,6 +101,7 @@ class Age(StepwiseGenerator):
         scale = None if self.template.features is None else FeatureScale.from_arrays(arrays)
         network = build_network(self._lay_out(cast(Variant, variant), scale), self.settings, scale)
         set_weights(network, arrays)
+        self._row_offset = float(arrays["row_offset"])
         self._adopt(network)
 
     def _lay_out(self, variant: Variant, scale: FeatureScale | None) -> Layout:

@@ -74,14 +74,19 @@ class RowHead(Head):
 
 
 class OptionHead(Head):
-    """A row's columns or blocks: l_ij = v_i . o_j + b_j + [j was in row i] (b_keep + w . v_i).
+    """A row's columns or blocks, given its query v_i:
 
-    o_j is a learned vector plus a linear map of what the encoder made of option j.
+        l_ij = v_i . o_j + b_j + [j was in row i] (b_keep + w . v_i) + log(1 + n_ij) (g . v_i)
+
+    o_j is a learned vector plus a linear map of option j's context. n_ij is column j's degree in
+    the rows before i. Attention alone is slow to learn who is already busy, and the snapshots then
+    spread over too many nodes. Blocks, and the columns of the ``plain`` variant, have no such term.
     """
 
     def __init__(self, options: int, width: int, *, at_least_one: bool) -> None:
         super().__init__(options)
         self._at_least_one = at_least_one
+        self.degree_weight = nn.Parameter(torch.zeros(width))
         self.own_keys = nn.Parameter(torch.zeros(options, width))
         self.context_weight = nn.Parameter(torch.zeros(width, width))
         self.copy_weight = nn.Parameter(torch.zeros(width))
@@ -101,10 +106,21 @@ class OptionHead(Head):
         )
         parts = [torch.addmm(bias, asking, keys.T) for bias, asking, keys in groups]
         logits = torch.cat(parts) if len(parts) > 1 else parts[0]
+        if choices.head_start is not None:
+            degrees = _degrees_so_far(choices, choices.head_start.view(-1, size))
+            logits = logits.addcmul(degrees.log1p_(), (queries @ self.degree_weight)[:, None])
         copies = (queries @ self.copy_weight + self.offsets[1]).index_select(0, choices.old // size)
         is_option = torch.arange(size, device=logits.device) < choices.limits[:, None]
         logits = torch.where(is_option, _add_to_cells(logits, choices.old, copies), -torch.inf)
         return Flips(logits, choices.chosen, choices.old, self._at_least_one)
+
+
+def _degrees_so_far(choices: Choices, head_starts: Tensor) -> Tensor:
+    """For each cell, its option's head start plus the earlier lines that chose it."""
+    hits = head_starts.new_zeros(len(choices.owners), head_starts.shape[1])
+    hits.view(-1)[choices.chosen] = 1
+    groups = zip(torch.split(hits, choices.groups), head_starts, strict=True)
+    return torch.cat([group.cumsum(0) - group + start for group, start in groups])
 
 
 def _add_to_cells(table: Tensor, cells: Tensor, values: Tensor) -> Tensor:

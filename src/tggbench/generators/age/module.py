@@ -21,6 +21,9 @@ from tggbench.training.runtime import count_weights
 _CHECK_EVERY = 25
 _GRADIENT_CLIP = 5.0
 _WARM_UP_SHARE = 0.05
+# In nats of a whole transition. A tiny one lets Adam move the weights of a node that is seen once
+# as fast as a hub's, and the network memorises such nodes before it has learned anything else.
+_EPSILON = 0.03
 
 
 class AgeModule(Learner):
@@ -54,7 +57,7 @@ class AgeModule(Learner):
             ],
             lr=settings.learning_rate,
             weight_decay=settings.weight_decay,
-            eps=1e-6 / self.network.layout.nodes,  # gradients shrink as the loss is shared out
+            eps=_EPSILON / self.network.layout.nodes,
             fused=True,
         )
         warm_up = math.ceil(_WARM_UP_SHARE * settings.steps)
@@ -95,9 +98,7 @@ def fit_network(
         device,
     )
     network = build()
-    if network.feature_head is not None:
-        features = [(source.features, target.features) for source, target in transitions[0]]
-        network.feature_head.start_from(features)  # type: ignore[arg-type]
+    network.start_from(transitions[0])
     calibrate(network, training, rng, is_untrained=True)
     curves = train(
         AgeModule(network, settings),

@@ -18,8 +18,11 @@ Those, the sparse variants and the features' distribution are ours.
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from math import log1p
+from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -31,8 +34,7 @@ from tggbench.generators.age.layout import Layout
 from tggbench.generators.age.settings import AgeSettings
 from tggbench.generators.age.transformer import Stack
 from tggbench.generators.neural.features import FeatureScale
-
-_EMBEDDING_SPREAD = 0.1
+from tggbench.generators.neural.stepwise import Transition
 
 
 class Prediction(NamedTuple):
@@ -74,6 +76,15 @@ class Network(nn.Module):
         tokens = list(map(self._target_tokens, pairs, rows, contexts, memories))
         states = self.decoder(tokens, memories, [pair.anchors for pair in pairs])
         return list(map(self._predict, pairs, rows, contexts, states))
+
+    def start_from(self, transitions: Sequence[Transition]) -> None:
+        """Set what is read off the training data, not learned by gradient."""
+        if self.feature_head is not None:
+            sources, targets = (
+                np.concatenate([s.features for s in side if s.features is not None])
+                for side in zip(*transitions, strict=True)
+            )
+            self.feature_head.start_from(sources, targets)
 
     def heads(self) -> dict[str, Head]:
         """By the names that a pair's choices have."""
@@ -164,10 +175,13 @@ class SparseNetwork(Network):
     chooses at least one block, and then at least one column in each. Features come last.
     """
 
+    usual_log_size: Tensor
+
     def __init__(self, layout: Layout, settings: AgeSettings, scale: FeatureScale | None) -> None:
         super().__init__(layout, settings, scale)
         width = self.width
-        self.summary, self.size_embedding = _embedding(width), _embedding(width)
+        self.summary, self.size_embedding = _embedding(width), _embedding(width, spread=1.0)
+        self.register_buffer("usual_log_size", torch.zeros(()))
         self.absent, self.gap_embedding = _embedding(width), _embedding(width)
         self.from_state = nn.Linear(width, width)
         self.from_context = nn.Linear(width, width, bias=False)
@@ -177,16 +191,20 @@ class SparseNetwork(Network):
         if layout.variant == "block":
             self.block_head = OptionHead(layout.blocks, width, at_least_one=True)
 
+    def start_from(self, transitions: Sequence[Transition]) -> None:
+        super().start_from(transitions)
+        self.usual_log_size.fill_(fmean(log1p(len(source.edges)) for source, _ in transitions))
+
     def heads(self) -> dict[str, Head]:
         heads = super().heads() | {"rows": self.row_head}
         return heads if self.block_head is None else heads | {"blocks": self.block_head}
 
     def source_tokens(self, source: Frame) -> Tensor:
-        summary = self.summary + (source.offsets[-1] / 2).log1p() * self.size_embedding
+        summary = self.summary + self._size(source)
         return torch.cat([summary[None], super().source_tokens(source)])
 
     def contexts(self, source: Frame, memory: Tensor) -> Tensor:
-        contexts = self.node_embedding + self.absent
+        contexts = self.node_embedding + (self.absent + self._size(source))
         if source.features is not None:  # or the features of a node with no token would go unread
             contexts = torch.addmm(contexts, source.features, self.source_feature_embedding)
         return contexts.index_add(0, source.nodes, memory[1:] - self.absent)
@@ -203,6 +221,9 @@ class SparseNetwork(Network):
         degrees = torch.bincount(ends, minlength=len(previous))[:, None]
         means = torch.zeros_like(previous).index_add(0, ends, previous[others]) / degrees.clamp(1)
         return torch.cat([contexts, means, degrees.log1p(), state.expand_as(contexts)], 1)
+
+    def _size(self, source: Frame) -> Tensor:
+        return ((source.offsets[-1] / 2).log1p() - self.usual_log_size) * self.size_embedding
 
     def _target_tokens(self, pair: Pair, rows: Tensor, contexts: Tensor, memory: Tensor) -> Tensor:
         nodes = pair.target.nodes
@@ -241,5 +262,5 @@ def build_network(layout: Layout, settings: AgeSettings, scale: FeatureScale | N
     return DenseNetwork(layout, settings, scale)
 
 
-def _embedding(*shape: int) -> nn.Parameter:
-    return nn.Parameter(nn.init.normal_(torch.empty(shape), std=_EMBEDDING_SPREAD))
+def _embedding(*shape: int, spread: float = 0.1) -> nn.Parameter:
+    return nn.Parameter(nn.init.normal_(torch.empty(shape), std=spread))

@@ -27,10 +27,18 @@ class Sampler:
         self._network, self._weights = network.eval(), DecoderWeights(network.decoder)
 
     @torch.no_grad()
-    def draw(self, source: Snapshot, coins: Coins, edge_limit: float = math.inf) -> Snapshot:
-        """Gives up, with the edges so far and no features, once they exceed ``edge_limit``."""
-        kind = _SparseDraw if self._network.layout.is_sparse else _DenseDraw
-        draw = kind(self._network, self._weights, source, coins)
+    def draw(
+        self, source: Snapshot, coins: Coins, edge_limit: float = math.inf, row_offset: float = 0.0
+    ) -> Snapshot:
+        """Gives up, with the edges so far and no features, once they exceed ``edge_limit``.
+
+        A sparse network adds ``row_offset`` to the logit of each row's being non-empty.
+        """
+        draw: _SparseDraw | _DenseDraw
+        if isinstance(self._network, SparseNetwork):
+            draw = _SparseDraw(self._network, self._weights, source, coins, row_offset)
+        else:
+            draw = _DenseDraw(self._network, self._weights, source, coins)
         rows, columns, count = [], [], 0
         for row, chosen in draw.rows():
             rows.append(row)
@@ -49,10 +57,18 @@ class _Options:
     def __init__(self, head: OptionHead, contexts: Tensor) -> None:
         self._keys, self._bias = _array(head.keys(contexts)), _array(head.bias + head.offsets[0])
         self._copy_weight, self._copy_bias = _array(head.copy_weight), _array(head.offsets)[1]
+        self._degree_weight = _array(head.degree_weight)
+        self._degrees = np.zeros(len(self._bias), np.float32)
+
+    def count(self, row: int, columns: Ints) -> None:
+        """Add a finished row to the degrees that later rows see."""
+        self._degrees[columns] += 1
+        self._degrees[row : row + 1] += len(columns)  # a slice, since not every row is a column
 
     def logits(self, query: Singles, start: int, stop: int, old: Ints) -> Singles:
         """Of the options from ``start`` to ``stop``, among which are all of ``old``."""
         logits: Singles = self._keys[start:stop] @ query + self._bias[start:stop]
+        logits += np.log1p(self._degrees[start:stop]) * (query @ self._degree_weight)
         if len(old):
             logits[old - start] += query @ self._copy_weight + self._copy_bias
         return logits
@@ -74,14 +90,17 @@ class _Draw:
         self._limits = layout.limits(np.arange(layout.nodes))
         self._old_offsets, self._old = lower_rows(copied_edges(source, layout), layout.nodes)
         self._neighbour_embedding = _array(network.neighbour_embedding)
-        self._degree_embedding = _array(network.degree_embedding) * (layout.variant != "plain")
+        self._degree_embedding = _array(network.degree_embedding)
 
     def _old_columns(self, row: int) -> Ints:
         return self._old[self._old_offsets[row] : self._old_offsets[row + 1]]
 
-    def _embed_row(self, columns: Ints) -> Singles:
-        degree = math.log1p(len(columns)) * self._degree_embedding
-        embedded: Singles = self._neighbour_embedding[columns].sum(axis=0) + degree
+    def _finish_row(self, row: int, columns: Ints) -> Singles:
+        """Returns the row's embedding."""
+        embedded: Singles = self._neighbour_embedding[columns].sum(axis=0)
+        if self._layout.variant != "plain":
+            embedded += math.log1p(len(columns)) * self._degree_embedding
+            self._edges.count(row, columns)
         return embedded
 
 
@@ -100,7 +119,7 @@ class _DenseDraw(_Draw):
             logits = self._edges.logits(state, 0, self._limits[row], self._old_columns(row))
             columns = self._coins.each(logits).nonzero()[0]
             yield row, columns
-            token = self._embed_row(columns)
+            token = self._finish_row(row, columns)
             if feature_draw is not None and previous is not None:
                 inputs = torch.from_numpy(np.concatenate([state, token])[None])
                 self._features[row] = feature_draw(inputs, previous[row : row + 1])[0]
@@ -114,18 +133,24 @@ class _SparseDraw(_Draw):
     _network: SparseNetwork
 
     def __init__(
-        self, network: Network, weights: DecoderWeights, source: Snapshot, coins: Coins
+        self,
+        network: SparseNetwork,
+        weights: DecoderWeights,
+        source: Snapshot,
+        coins: Coins,
+        row_offset: float,
     ) -> None:
         super().__init__(network, weights, source, coins)
-        sparse, first = self._network, self._layout.first_row
-        head, was_filled = sparse.row_head, np.diff(self._old_offsets)[first:] > 0
-        self._row_bias = _array(head.bias + head.offsets[0]) + was_filled * _array(head.offsets)[1]
+        first = self._layout.first_row
+        head, was_filled = network.row_head, np.diff(self._old_offsets)[first:] > 0
+        self._row_bias = _array(head.bias + head.offsets[0] + row_offset)
+        self._row_bias[was_filled] += _array(head.offsets)[1]
         self._row_weight = _array(head.weight)
-        self._from_contexts = _array(sparse.from_context(self._contexts[first:]))
+        self._from_contexts = _array(network.from_context(self._contexts[first:]))
         self._blocks = None
-        if sparse.block_head is not None:
-            blocks = sparse.block_contexts(sparse.column_contexts(self._contexts))
-            self._blocks = _Options(sparse.block_head, blocks)
+        if network.block_head is not None:
+            blocks = network.block_contexts(network.column_contexts(self._contexts))
+            self._blocks = _Options(network.block_head, blocks)
 
     def rows(self) -> Iterator[tuple[int, Ints]]:
         network, first = self._network, self._layout.first_row
@@ -140,7 +165,7 @@ class _SparseDraw(_Draw):
             columns = self._columns(row, query_weight @ hidden + query_bias)
             yield row, columns
             gap = math.log(row - latest) * gap_embedding
-            token = self._embed_row(columns) + contexts[row] + gap
+            token = self._finish_row(row, columns) + contexts[row] + gap
             self._state = self._decoder.step(token, 1 + int(source_nodes.searchsorted(row)))
             latest = row
 

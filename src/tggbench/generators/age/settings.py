@@ -20,6 +20,7 @@ class AgeSettings(StepwiseSettings):
         "dropout": 0.0,
         "learning_rate": 1e-3,
         "batch_size": 128,
+        "steps": 2000,
         "patience": 20,
     }
 
@@ -37,18 +38,20 @@ class AgeSettings(StepwiseSettings):
     """How many tokens each attends to in the ``block`` variant, besides the first."""
     dropout: float = Field(default=0.1, ge=0, lt=1)
     """Applied to the output of each attention and feed-forward layer."""
-    steps: int = Field(default=1000, ge=0)
+    steps: int = Field(default=400, ge=0)
     """The most optimiser steps. With 0, only the average rates are fitted."""
     batch_size: int = Field(default=4, ge=1)
     """Transitions in a step."""
-    learning_rate: float = Field(default=3e-3, gt=0)
+    learning_rate: float = Field(default=5e-3, gt=0)
     """AdamW's highest rate, which falls to 0 by the last step."""
     weight_decay: float = Field(default=1e-2, ge=0)
     """Decoupled, and not applied to biases."""
     feature_weight: float = Field(default=1.0, gt=0)
     """What the features' loss counts for in training, against 1 for the edges'."""
-    patience: int = Field(default=10, ge=1)
+    patience: int = Field(default=6, ge=1)
     """Training stops after this many checks, 25 steps apart, without a better validation loss."""
+    rollouts: int = Field(default=20, ge=0)
+    """Short series drawn after sparse training, to correct their mean size. 0 leaves it be."""
 
     @model_validator(mode="after")
     def _require_whole_heads(self) -> Self:
