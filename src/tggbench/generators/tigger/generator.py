@@ -36,13 +36,13 @@ class _WalkGenerator(NeuralGenerator):
     settings: TiggerSettings
     model: "Module"
     """Holds all the weights."""
-    # Lengths of walks have narrow ranges, since they multiply the cost of a trial.
+    # The width and the walks have narrow ranges, since they multiply the cost of a trial.
     search_space: ClassVar[SearchSpace] = {
         "epochs": Range(5, 30),
         "learning_rate": Range(1e-3, 2e-2, log=True),
         "window": Range(2, 12),
         "walk_length": Range(3, 6),
-        "width": (64, 128, 200),
+        "width": (64, 96, 128),
         "layers": (1, 2),
         "embedding_size": (32, 64, 128),
         "time_size": (8, 16, 32, 64),
