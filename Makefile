@@ -1,6 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 PORT ?= 5000
+DATASET ?= collegemsg
+JOBS ?= 1
+PROFILE ?= .
 
 BIN := $(abspath $(VENV))/bin
 INSTALLED := $(VENV)/installed
@@ -12,7 +15,7 @@ export MLFLOW_DISABLE_TELEMETRY := true
 export MLFLOW_DISABLE_AGENT_HINT := true
 export MLFLOW_MODEL_CATALOG_URI :=
 
-.PHONY: repro paper ui test lint bench install help
+.PHONY: repro paper tune ui test test-slow lint bench install help
 .NOTPARALLEL:
 
 # `check` goes first because it explains a misspelt key better than DVC does.
@@ -24,11 +27,23 @@ paper: $(INSTALLED) ## Run the full grid on the study's seven datasets
 	@cd paper && "$(BIN)/python" -m tggbench.experiments check
 	cd paper && "$(BIN)/dvc" repro
 
+# The values reach the shell through the environment, so that a path stays one word.
+tune: export TUNE_MODEL := $(MODEL)
+tune: export TUNE_DATASET := $(DATASET)
+tune: export TUNE_OBJECTIVE := $(OBJECTIVE)
+tune: $(INSTALLED) ## Tune MODEL=tigger; also DATASET, TRIALS, JOBS, TIMEOUT, OBJECTIVE, PROFILE=paper, RESTART=1
+	@"$(BIN)/tggbench" tune "$$TUNE_DATASET" --model "$$TUNE_MODEL" --profile "$(PROFILE)" \
+		--jobs $(JOBS) $(if $(TRIALS),--trials $(TRIALS)) $(if $(TIMEOUT),--timeout $(TIMEOUT)) \
+		$(if $(OBJECTIVE),--objective "$$TUNE_OBJECTIVE") $(if $(filter-out 0,$(RESTART)),--restart)
+
 ui: $(INSTALLED) ## Compare the runs in MLflow; PORT=5000
 	@"$(BIN)/python" -m tggbench.experiments ui --port $(PORT)
 
 test: $(INSTALLED) ## Run the tests
 	"$(BIN)/pytest"
+
+test-slow: $(INSTALLED) ## Run the tests that train models for minutes
+	"$(BIN)/pytest" -m slow
 
 lint: $(INSTALLED) ## Check style, types and the direction of imports
 	"$(BIN)/ruff" check .
@@ -43,10 +58,12 @@ bench: $(INSTALLED) ## Time the snapshot statistics against NetworkX, and DYMOND
 install: $(INSTALLED) ## Only create .venv and install
 
 help: ## List these targets
-	@sed -n 's/^\([a-z]*\):.*## /make \1: /p' Makefile
+	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@echo "Installing into $(VENV). The first time, this takes a few minutes."
 	test -x "$(BIN)/pip" || $(PYTHON) -m venv "$(VENV)"
 	"$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	@# Its declared dependencies compile for a quarter of an hour, and the cells that we use need none.
+	"$(BIN)/python" -m pip install --quiet --no-deps torch-geometric-temporal==0.56.2
 	touch "$@"

@@ -49,25 +49,27 @@ stages:
       - models.${item.model}
       - grid.seeds
       - grid.fit_seed
+      - tuned.yaml:
+          - datasets.${item.dataset}.${item.model}
     outs:
       - outputs/generated/${item.dataset}/${item.model}: {persist: true}
       - outputs/status/generate/${item.dataset}/${item.model}.json: *status
 
   generate-controls:
-    foreach: ${grid.datasets}
-    do:
-      cmd: python -m tggbench.experiments generate ${item} controls
-      deps:
-        - outputs/plan/models/controls
-        - outputs/prepared/${item}
-        - outputs/status/prepare/${item}.json
-      params:
-        - controls
-        - grid.seeds
-        - grid.fit_seed
-      outs:
-        - outputs/generated/${item}/controls: {persist: true}
-        - outputs/status/generate/${item}/controls.json: *status
+    matrix:
+      dataset: ${grid.datasets}
+    cmd: python -m tggbench.experiments generate ${item.dataset} controls
+    deps:
+      - outputs/plan/models/controls
+      - outputs/prepared/${item.dataset}
+      - outputs/status/prepare/${item.dataset}.json
+    params:
+      - controls
+      - grid.seeds
+      - grid.fit_seed
+    outs:
+      - outputs/generated/${item.dataset}/controls: {persist: true}
+      - outputs/status/generate/${item.dataset}/controls.json: *status
 
   evaluate:
     matrix:
@@ -85,18 +87,18 @@ stages:
       - outputs/status/evaluate/${item.dataset}/${item.model}.json: *status
 
   evaluate-controls:
-    foreach: ${grid.datasets}
-    do:
-      cmd: python -m tggbench.experiments evaluate ${item} controls
-      deps:
-        - outputs/plan/scoring
-        - outputs/prepared/${item}
-        - outputs/generated/${item}/controls
-      params:
-        - evaluation
-      outs:
-        - outputs/scores/${item}/controls: {persist: true}
-        - outputs/status/evaluate/${item}/controls.json: *status
+    matrix:
+      dataset: ${grid.datasets}
+    cmd: python -m tggbench.experiments evaluate ${item.dataset} controls
+    deps:
+      - outputs/plan/scoring
+      - outputs/prepared/${item.dataset}
+      - outputs/generated/${item.dataset}/controls
+    params:
+      - evaluation
+    outs:
+      - outputs/scores/${item.dataset}/controls: {persist: true}
+      - outputs/status/evaluate/${item.dataset}/controls.json: *status
 
   summary:
     cmd: python -m tggbench.experiments summary
@@ -118,11 +120,20 @@ stages:
     outs:
       - outputs/tracked.json: {cache: false}
 
+  report:
+    cmd: python -m tggbench.experiments report
+    deps:
+      - outputs/plan/report
+      - outputs/summary
+    outs:
+      - outputs/report
+
   finish:
     cmd: python -m tggbench.experiments finish
     always_changed: true
     deps:
       - outputs/summary
+      - outputs/report
       - outputs/tracked.json
 
 plots:

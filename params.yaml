@@ -1,25 +1,27 @@
 # The quick benchmark that `make` and `dvc repro` run. The full study is paper/params.yaml.
 
-# Each is fetched and prepared. One that cannot be had gives a warning, and is tried again on the
-# next run. `tggbench datasets` lists the names. Any entry may set bin, snapshots or drop_empty.
+grid:
+  # Every model and control runs on each of these. `tggbench datasets` lists the names, and an
+  # entry may set bin, snapshots or drop_empty.
+  datasets: &benchmarked
+    collegemsg: {}
+    england_covid: {}
+    # Your own file takes a path, and any reading option. This one is made up:
+    # example: {path: data/example.csv, bin: 1d}
+  # Each generator is fitted once, with fit_seed, then sampled with each seed in each of its modes.
+  seeds: [0]
+  fit_seed: 0
+
+# Those above are fetched and prepared, and so are these; move one up to benchmark it. A dataset
+# that cannot be had gives a warning, and is tried again on the next run.
 datasets:
-  collegemsg: {}
+  <<: *benchmarked
   insecta: {}
   twitter_tennis: {}
-  england_covid: {}
   wiki_small: {}
   bitcoin: {}
   reddit: {}
   imdb: {}
-  # Your own file takes a path, and may set columns and bipartite too. This one is made up:
-  # example: {path: data/example.csv, bin: 1d}
-
-grid:
-  # Every model and control runs on each of these.
-  datasets: [collegemsg, england_covid]
-  # Each generator is fitted once, with fit_seed, then sampled with each seed in each of its modes.
-  seeds: [0]
-  fit_seed: 0
 
 # `tggbench models` lists the settings. To compare two variants, give the second its own name:
 #   dymond_dense: {generator: dymond, rate_scale: 2}
@@ -38,11 +40,17 @@ controls:
 
 # docs/scores.md defines these. Results under different values cannot be compared.
 evaluation:
-  metrics: [quality, temporal]
+  metrics: [quality, temporal, utility, privacy, kernel]
   population: active # or all: describe isolated nodes too
   quantiles: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
   band: null # a Sakoe-Chiba radius for time warping, in snapshots
   cost: l2 # or l1
+  seed: 0 # for the measuring networks and their test pairs
+  encoder:
+    cell: builtin # or PyG Temporal's GConvGRU, TGCN or GConvLSTM
+  nndr:
+    task: link # or node: what the embedder is trained for
+    inputs: features # or both, or neither: what the _features embedder reads
 
 # For one fit with its samples, and again for their scoring. Beyond them the cell fails, and the
 # rest goes on. Changing them reruns nothing that succeeded.

@@ -46,25 +46,27 @@ stages:
       - models.${item.model}
       - grid.seeds
       - grid.fit_seed
+      - tuned.yaml:
+          - datasets.${item.dataset}.${item.model}
     outs:
       - outputs/generated/${item.dataset}/${item.model}: {persist: true}
       - outputs/status/generate/${item.dataset}/${item.model}.json: *status
 
   generate-controls:
-    foreach: ${grid.datasets}
-    do:
-      cmd: python -m tggbench.experiments generate ${item} controls
-      deps:
-        - outputs/plan/models/controls
-        - outputs/prepared/${item}
-        - outputs/status/prepare/${item}.json
-      params:
-        - controls
-        - grid.seeds
-        - grid.fit_seed
-      outs:
-        - outputs/generated/${item}/controls: {persist: true}
-        - outputs/status/generate/${item}/controls.json: *status
+    matrix:
+      dataset: ${grid.datasets}
+    cmd: python -m tggbench.experiments generate ${item.dataset} controls
+    deps:
+      - outputs/plan/models/controls
+      - outputs/prepared/${item.dataset}
+      - outputs/status/prepare/${item.dataset}.json
+    params:
+      - controls
+      - grid.seeds
+      - grid.fit_seed
+    outs:
+      - outputs/generated/${item.dataset}/controls: {persist: true}
+      - outputs/status/generate/${item.dataset}/controls.json: *status
 
   evaluate:
     matrix:
@@ -82,18 +84,94 @@ stages:
       - outputs/status/evaluate/${item.dataset}/${item.model}.json: *status
 
   evaluate-controls:
-    foreach: ${grid.datasets}
+    matrix:
+      dataset: ${grid.datasets}
+    cmd: python -m tggbench.experiments evaluate ${item.dataset} controls
+    deps:
+      - outputs/plan/scoring
+      - outputs/prepared/${item.dataset}
+      - outputs/generated/${item.dataset}/controls
+    params:
+      - evaluation
+    outs:
+      - outputs/scores/${item.dataset}/controls: {persist: true}
+      - outputs/status/evaluate/${item.dataset}/controls.json: *status
+
+  audit:
+    matrix:
+      dataset: ${analyses.audit}
+      model: ${models}
+    cmd: python -m tggbench.experiments audit ${item.dataset} ${item.model}
+    deps:
+      - outputs/plan/analyses
+      - outputs/plan/models/${item.model}
+      - outputs/prepared/${item.dataset}
+      - outputs/status/prepare/${item.dataset}.json
+    params:
+      - models.${item.model}
+      - grid.seeds
+      - grid.fit_seed
+      - tuned.yaml:
+          - datasets.${item.dataset}.${item.model}
+    outs:
+      - outputs/analyses/audit/${item.dataset}/${item.model}: {persist: true}
+      - outputs/status/audit/${item.dataset}/${item.model}.json: *status
+
+  audit-controls:
+    foreach: ${analyses.audit}
     do:
-      cmd: python -m tggbench.experiments evaluate ${item} controls
+      cmd: python -m tggbench.experiments audit ${item} controls
       deps:
-        - outputs/plan/scoring
+        - outputs/plan/analyses
+        - outputs/plan/models/controls
         - outputs/prepared/${item}
-        - outputs/generated/${item}/controls
+        - outputs/status/prepare/${item}.json
+      params:
+        - controls
+        - grid.seeds
+        - grid.fit_seed
+      outs:
+        - outputs/analyses/audit/${item}/controls: {persist: true}
+        - outputs/status/audit/${item}/controls.json: *status
+
+  sensitivity:
+    foreach: ${analyses.sensitivity}
+    do:
+      cmd: python -m tggbench.experiments sensitivity ${item}
+      deps:
+        - outputs/plan/analyses
+        - outputs/prepared/${item}
+        - outputs/status/prepare/${item}.json
       params:
         - evaluation
       outs:
-        - outputs/scores/${item}/controls: {persist: true}
-        - outputs/status/evaluate/${item}/controls.json: *status
+        - outputs/analyses/sensitivity/${item}: {persist: true}
+        - outputs/status/sensitivity/${item}.json: *status
+
+  classify:
+    foreach: ${analyses.classify}
+    do:
+      cmd: python -m tggbench.experiments classify ${item}
+      deps:
+        - outputs/plan/analyses
+      params:
+        - evaluation.seed
+      outs:
+        - outputs/analyses/classify/${item}: {persist: true}
+        - outputs/status/classify/${item}.json: *status
+
+  forecast:
+    foreach: ${analyses.forecast}
+    do:
+      cmd: python -m tggbench.experiments forecast ${item}
+      deps:
+        - outputs/plan/analyses
+        - outputs/plan/datasets
+      params:
+        - datasets
+      outs:
+        - outputs/analyses/forecast/${item}: {persist: true}
+        - outputs/status/forecast/${item}.json: *status
 
   summary:
     cmd: python -m tggbench.experiments summary
@@ -114,9 +192,18 @@ stages:
     outs:
       - outputs/tracked.json: {cache: false}
 
+  report:
+    cmd: python -m tggbench.experiments report
+    deps:
+      - outputs/plan/report
+      - outputs/summary
+    outs:
+      - outputs/report
+
   finish:
     cmd: python -m tggbench.experiments finish
     always_changed: true
     deps:
       - outputs/summary
+      - outputs/report
       - outputs/tracked.json

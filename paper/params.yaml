@@ -15,7 +15,12 @@ grid:
   fit_seed: 0
 
 models:
+  tigger: {}
+  tigger-i: {}
   dymond: {}
+  damnets: {}
+  age: {}
+  d2g2: {}
 
 controls:
   copy: {}
@@ -28,11 +33,19 @@ controls:
   previous: {}
 
 evaluation:
-  metrics: [quality, temporal]
+  metrics: [quality, temporal, utility, privacy, kernel]
   population: active
   quantiles: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
   band: null
   cost: l2
+  seed: 0
+
+# The datasets that each analysis runs on. An audit fits each model and control again.
+analyses:
+  audit: [england_covid]
+  sensitivity: [england_covid, twitter_tennis, insecta]
+  classify: [infectious_ct1, dblp_ct1, facebook_ct1, tumblr_ct1]
+  forecast: [england_covid, tgbn_trade]
 
 limits:
   minutes: 120

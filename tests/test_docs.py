@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,8 @@ from tggbench.cli.main import main
 from tggbench.metrics.catalogue import DIRECTIONS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+BRIEF_TRAINING = ["--set", "encoder.steps=2"]
 
 
 def python_blocks(page):
@@ -30,11 +32,11 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
     shutil.copy(ROOT / "data/example.csv", tmp_path / "data")
     monkeypatch.chdir(tmp_path)
     for block in python_blocks(page):
-        exec(block, {"__name__": "example"})
+        exec(block, {"__name__": "__main__"})
         assert capsys.readouterr().out
     for command in commands(page):
         with pytest.raises(SystemExit) as ended:
-            main(shlex.split(command))
+            main(shlex.split(command) + BRIEF_TRAINING * command.startswith("evaluate"))
         assert ended.value.code == 0, capsys.readouterr().err
 
 
@@ -48,5 +50,22 @@ def test_links_lead_to_files_and_headings():
 
 
 def test_every_score_is_defined():
-    text = (ROOT / "docs/scores.md").read_text()
-    assert [name for name in DIRECTIONS if f"{name.partition('/')[2]}`" not in text] == []
+    pages = ("scores", "utility", "privacy", "nndr", "kernel")
+    text = "".join((ROOT / f"docs/{page}.md").read_text() for page in pages)
+    names = {
+        name.partition("/")[2].replace("_features", "").replace("_std", "") for name in DIRECTIONS
+    }
+    assert [name for name in names if f"{name}`" not in text] == []
+
+
+def test_the_worked_generator_passes_the_battery_and_is_audited(tmp_path, monkeypatch, capsys):
+    (code,) = python_blocks(ROOT / "docs/your-generator.md")
+    (tmp_path / "sticky.py").write_text(code)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for command in ("check sticky:Sticky", "audit collegemsg --model sticky:Sticky"):
+        with pytest.raises(SystemExit) as ended:
+            main(command.split())
+        assert ended.value.code == 0
+    printed = capsys.readouterr().out
+    assert (printed.count("passed"), "membership_auc" in printed) == (10, True)

@@ -1,5 +1,6 @@
 """Array types, and the few array idioms that several packages share."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,6 +21,12 @@ def offsets_of(groups: Ints, count: int) -> Ints:
     [0, 2, 2, 3]
     """
     return np.concatenate([[0], np.cumsum(np.bincount(groups, minlength=count))])
+
+
+def timed(snapshots: Sequence[Ints]) -> Ints:
+    """Events from the edges of each snapshot in turn."""
+    times = np.repeat(np.arange(len(snapshots)), [len(edges) for edges in snapshots])
+    return np.column_stack([np.concatenate(snapshots), times])
 
 
 def adjacency(first: Ints, second: Ints, size: int) -> tuple[Ints, Ints, Ints]:

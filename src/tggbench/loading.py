@@ -9,6 +9,7 @@ from typing import Any
 
 from tggbench.bins import Bins
 from tggbench.datasets.catalogue import DATASETS
+from tggbench.datasets.collections import COLLECTIONS
 from tggbench.errors import InputError, require_known, unknown_name
 from tggbench.graph import TemporalGraph
 from tggbench.io.binning import Binning
@@ -193,6 +194,8 @@ def _existing(source: str | os.PathLike[str]) -> Path:
     path = Path(source)
     if path.exists():
         return path
+    if source in COLLECTIONS:
+        raise InputError(f"{source} is a set of many graphs, for `tggbench kernel classify`.")
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"There is no file {path}.")
     raise InputError(f"There is no file {path}. {unknown_name('dataset', str(path), DATASETS)}")

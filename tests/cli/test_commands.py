@@ -155,6 +155,7 @@ def test_listings(run):
     datasets = {entry["name"]: entry for entry in json.loads(run("datasets --json").out)}
     assert sum(entry["in_study"] for entry in datasets.values()) == 7
     assert datasets["collegemsg"]["is_local"]
+    assert sum(entry["collection"] for entry in datasets.values()) == 6
     models = {entry["name"]: entry for entry in json.loads(run("models --json").out)}
     assert (models["dymond"]["control"], models["rewire"]["settings"]) == (False, {"rate": 0.25})
     assert "CC BY-NC-SA" in " ".join(run("datasets").out.split())
@@ -166,6 +167,7 @@ def test_listings(run):
     ("line", "message"),
     [
         ("describe englandcovid", "Did you mean 'england_covid'"),
+        ("describe mit_ct1", "kernel classify"),
         ("describe collegemsg --bipartite", "for files"),
         ("convert real.csv -o out.txt", ".npz, .csv or .parquet"),
         ("convert real.csv -o ./real.csv", "would replace"),

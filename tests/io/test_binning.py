@@ -88,3 +88,9 @@ def test_an_automatic_width_is_announced(caplog):
 def test_unusable_times_are_refused(times, options, message):
     with pytest.raises(tggbench.InputError, match=message):
         binned(times, **options)
+
+
+def test_a_self_loop_in_a_dropped_bin_adds_no_weight_to_the_next(write):
+    rows = "src,dst,t,weight\na,b,0,1\na,a,1,50\na,a,2,2\na,b,2,3\n"
+    flows = tggbench.load(write(rows), weights=True, drop_empty=True).flows
+    assert (flows.events[:, 2].tolist(), flows.weights.tolist()) == ([0, 1, 1], [1, 2, 3])

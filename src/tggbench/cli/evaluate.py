@@ -9,7 +9,7 @@ import typer
 
 import tggbench
 from tggbench.cli import options, results
-from tggbench.cli.reading import Reading, reads_graph
+from tggbench.cli.reading import Reading, for_generated, input_files, reads_graph
 from tggbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -53,13 +53,13 @@ def evaluate(
     conditions = _conditions(requirements or [], metrics, generated)
     settings = results.evaluation_settings(assignments, population, seed)
     if report:
-        _check_report_destination(report, original, *generated)
+        _check_report_destination(report, *input_files(original, reading), *generated)
     real = tggbench.load(original, **reading)
     evaluator = tggbench.Evaluator(real, metrics, device=device, portraits=bool(report), **settings)
     candidates = [
         (
             name,
-            tggbench.load_generated(name, real, times=generated_times, columns=reading["columns"]),
+            tggbench.load_generated(name, real, times=generated_times, **for_generated(reading)),
         )
         for name in generated
     ]
@@ -113,7 +113,7 @@ def _conditions(
     return conditions
 
 
-def _check_report_destination(report: Path, *inputs: str) -> None:
+def _check_report_destination(report: Path, *inputs: str | Path) -> None:
     from tggbench.report import report_paths
 
     for path in report_paths(report):

@@ -9,7 +9,7 @@ import typer
 import tggbench
 from tggbench.cli import options
 from tggbench.cli.choosing import Choice
-from tggbench.cli.reading import Reading, reads_graph
+from tggbench.cli.reading import Reading, SpreadsheetSafe, input_files, reads_graph
 from tggbench.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,7 @@ def generate(
     save: Annotated[Path | None, typer.Option(metavar="CKPT", help="Keep the fit.")] = None,
     load: Annotated[Path | None, typer.Option(metavar="CKPT", help="Use a kept fit.")] = None,
     times: options.Times = "snapshots",
+    spreadsheet_safe: SpreadsheetSafe = False,
     as_json: options.Json = False,
     *,
     reading: Reading,
@@ -42,11 +43,12 @@ def generate(
     from tggbench.io.files import refuse_folder
     from tggbench.io.writing import check_destination
 
-    check_destination(output, times)
-    options.refuse_overwriting_inputs(output, graph, load, save)
+    check_destination(output, times, spreadsheet_safe=spreadsheet_safe)
+    inputs = input_files(graph, reading)
+    options.refuse_overwriting_inputs(output, *inputs, load, save)
     if save:
         refuse_folder(save)
-        options.refuse_overwriting_inputs(save, graph)
+        options.refuse_overwriting_inputs(save, *inputs)
     choice = Choice(graph, reading, profile)
     generator = _generator(choice, model, assignments, load)
     mode = generator.checked_mode(mode)
@@ -65,7 +67,7 @@ def generate(
         generator.save(save)
     with options.prints_as_notices():
         sample = generator.sample(seed, mode=mode, **sizes)
-    tggbench.save(sample, output, times=times)
+    tggbench.save(sample, output, times=times, spreadsheet_safe=spreadsheet_safe)
 
     if as_json:
         settings = generator.settings.model_dump(mode="json")

@@ -8,30 +8,39 @@ from tggbench.errors import InputError
 
 log = logging.getLogger(__name__)
 
+_ABOUT = "{summary}. {credit}. Terms: {terms}."
+
 
 def datasets(as_json: options.Json = False) -> None:
     """List the named datasets, with their credit and terms."""
     from tggbench.datasets.catalogue import DATASETS
+    from tggbench.datasets.collections import COLLECTIONS
     from tggbench.tables import print_table
 
+    entries = [
+        {
+            "name": name,
+            **{
+                field: getattr(entry, field) for field in ("summary", "is_local", "credit", "terms")
+            },
+            **{flag: getattr(entry, flag, False) for flag in ("in_study", "synthetic")},
+            "collection": name in COLLECTIONS,
+        }
+        for name, entry in (*DATASETS.items(), *COLLECTIONS.items())
+    ]
     if as_json:
-        shown = ("summary", "in_study", "synthetic", "is_local", "credit", "terms")
-        options.print_json(
-            [
-                {"name": name, **{field: getattr(dataset, field) for field in shown}}
-                for name, dataset in DATASETS.items()
-            ]
-        )
+        options.print_json(entries)
         return
     for title, kind in (
-        ("The study's datasets", (True, False)),
-        ("More real data", (False, False)),
-        ("Synthetic families", (False, True)),
+        ("The study's datasets", (True, False, False)),
+        ("More real data", (False, False, False)),
+        ("Synthetic families", (False, True, False)),
+        ("Sets of graphs, for `kernel classify`", (False, False, True)),
     ):
         rows = [
-            [name, "yes" if d.is_local else "no", f"{d.summary}. {d.credit}. Terms: {d.terms}."]
-            for name, d in DATASETS.items()
-            if (d.in_study, d.synthetic) == kind
+            [e["name"], "yes" if e["is_local"] else "no", _ABOUT.format_map(e)]
+            for e in entries
+            if (e["in_study"], e["synthetic"], e["collection"]) == kind
         ]
         print_table(title, ["name", "here", "about"], rows)
 

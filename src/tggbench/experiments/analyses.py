@@ -171,7 +171,7 @@ def _classify(name: str, seed: int) -> Record:
 def _forecast(name: str, dataset: DatasetParams) -> Record:
     from tggbench import kernel
 
-    result = kernel.forecast(dataset.load(name, weights=True))
+    result = kernel.forecast(dataset.load(name, weighted=True))
     scores = {"ndcg": result["ndcg"], "ndcg_std": result["ndcg_std"]}
     scores |= {f"{baseline}/ndcg": its["ndcg"] for baseline, its in result["baselines"].items()}
     return {"rows": [{"step": 0, "scores": scores}], "results": result}

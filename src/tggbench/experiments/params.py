@@ -16,13 +16,13 @@ from tggbench.generators.base import Generator
 from tggbench.generators.registry import generator_class
 from tggbench.graph import TemporalGraph
 from tggbench.io.binning import Binning
-from tggbench.io.sidecar import sidecar_path
-from tggbench.loading import load
+from tggbench.loading import load, source_files
 from tggbench.metrics.catalogue import EvaluationSettings, metric_groups
 from tggbench.settings import Settings
 
 CONTROLS = "controls"
 """The group of all controls, which share their stages. Each model is a group of its own."""
+_PATHS = ("path", "features", "labels")
 
 
 def _safe_name(name: str) -> str:
@@ -48,33 +48,44 @@ Entries = dict[Name, Annotated[dict[str, Any], EMPTY_IF_BLANK]]
 
 
 class DatasetParams(Settings):
+    """A ``path``, and the keywords of ``tggbench.load``."""
+
     path: str | None = None
     columns: str | list[str | int] | None = None
     bin: int | float | str | None = None
     snapshots: int | None = None
     drop_empty: bool = False
     bipartite: bool = False
+    weights: bool | str | int | None = None
+    features: str | None = None
+    labels: str | None = None
+    time_format: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
 
     @property
     def binning(self) -> Binning:
         return Binning(None if self.bin is None else str(self.bin), self.snapshots, self.drop_empty)
 
-    def load(self, name: str, folder: Path = Path(), *, weights: bool = False) -> TemporalGraph:
+    def load(self, name: str, folder: Path = Path(), *, weighted: bool = False) -> TemporalGraph:
         """``folder`` is that of the params.yaml, which paths count from."""
-        source = name if self.path is None else folder / self.path
-        options = self.model_dump(exclude={"path"})
-        return load(source, **options | ({"weights": True} if weights else {}))
+        options = self.model_dump()
+        options |= {key: folder / options[key] for key in _PATHS if options[key]}
+        options["weights"] = self.weights or weighted
+        return load(options.pop("path") or name, **options)
 
     def files(self) -> list[Path]:
         """The user's files that the graph is read from."""
-        files = [Path(self.path), sidecar_path(Path(self.path))] if self.path else []
-        return [file for file in files if file.is_file()]
+        path = self.path and Path(self.path)
+        return source_files(path, features=self.features, labels=self.labels) if path else []
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         _ = self.binning
-        if self.path is None and (self.columns or self.bipartite):
-            raise ValueError("columns and bipartite go with a path.")
+        for key, value in self:
+            if self.path is None and value and key not in ("bin", "snapshots", "drop_empty"):
+                raise ValueError(f"{key} goes with a path.")
         return self
 
 

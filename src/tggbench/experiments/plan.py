@@ -26,7 +26,7 @@ def plan(params: Params) -> None:
         "analyses": provenance.analysis_code(),
     }
     for name, dataset in params.datasets.items():
-        stamps[f"datasets/{name}"] = [reading, [*map(sha256_of, dataset.files())]]
+        stamps[f"datasets/{name}"] = [reading, [(str(f), sha256_of(f)) for f in dataset.files()]]
     for group in params.groups:
         kinds = {contender.kind for contender in params.contenders(group)}
         stamps[f"models/{group}"] = sorted(set(map(provenance.generator_code, kinds)))

@@ -155,6 +155,12 @@ class EdgeList:
         snapshots, bins = self._binned(binning, is_edge)
         events = rows.events(ids, snapshots)
         weights = None if self.weights is None else self.weights[self._spread(snapshots)[0]]
+        if weights is not None and binning.drop_empty:
+            # A self loop in a dropped bin is filed under the next, which must not get its weight.
+            times = self.times
+            own = events[:, 2] if self.until else bins.locate(times.ticks, times.scale)[times.codes]
+            own = own[: len(events)]
+            weights = np.where(np.isin(own, own[events[:, 0] != events[:, 1]]), weights, 0)
         if self.until and binning.drop_empty:
             events, bins = without_empty_bins(events, bins)
         targets = set(rows.targets)

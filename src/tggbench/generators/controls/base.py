@@ -1,8 +1,6 @@
 """What the controls share."""
 
-from collections.abc import Mapping, Sequence
-
-import numpy as np
+from collections.abc import Mapping
 
 from tggbench.arrays import AnyArray, Ints
 from tggbench.generators.base import Generator
@@ -25,12 +23,6 @@ class Control(Generator):
 
     def _restore(self, state: Mapping[str, AnyArray]) -> None:
         """The template is all of the state."""
-
-
-def timed(snapshots: Sequence[Ints]) -> Ints:
-    """Events from the edges of each snapshot in turn."""
-    times = np.repeat(np.arange(len(snapshots)), [len(edges) for edges in snapshots])
-    return np.column_stack([np.concatenate(snapshots), times])
 
 
 def node_groups(graph: TemporalGraph) -> list[Ints]:

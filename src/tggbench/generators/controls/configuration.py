@@ -3,9 +3,9 @@
 import numpy as np
 from pydantic import Field
 
-from tggbench.arrays import Ints, Mask
+from tggbench.arrays import Ints, Mask, timed
 from tggbench.compiled import kernel
-from tggbench.generators.controls.base import Control, timed
+from tggbench.generators.controls.base import Control
 from tggbench.graph import TemporalGraph, side_zero_first
 from tggbench.settings import Settings
 

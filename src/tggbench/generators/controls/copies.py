@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tggbench.arrays import Ints
-from tggbench.generators.controls.base import Control, node_groups, timed
+from tggbench.arrays import Ints, timed
+from tggbench.generators.controls.base import Control, node_groups
 from tggbench.graph import TemporalGraph
 
 

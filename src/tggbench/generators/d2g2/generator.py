@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from tggbench.arrays import AnyArray, Floats, Ints
-from tggbench.generators.controls.base import timed
+from tggbench.arrays import AnyArray, Floats, Ints, timed
 from tggbench.generators.d2g2.sampling import BYTES_PER_DRAWN_EDGE
 from tggbench.generators.d2g2.settings import D2g2Settings
 from tggbench.generators.neural.base import NeuralGenerator

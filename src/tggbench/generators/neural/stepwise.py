@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tggbench.arrays import Floats, Ints
+from tggbench.arrays import Floats, Ints, timed
 from tggbench.errors import InputError
 from tggbench.generators.neural.base import NeuralGenerator, linked_part
 from tggbench.generators.neural.settings import StepwiseSettings
@@ -92,8 +92,7 @@ class StepwiseGenerator(NeuralGenerator):
         elif length > 1:
             series += self._checked(self._advance(real[: length - 1], rng))
 
-        times = np.repeat(np.arange(length), [len(snapshot.edges) for snapshot in series])
-        events = np.column_stack([np.concatenate([s.edges for s in series]), times])
+        events = timed([snapshot.edges for snapshot in series])
         drawn = [s.features for s in series if s.features is not None]
         info = {"real_snapshots": 1, **self._variant()}
         return self._on_real_nodes(events, length, np.stack(drawn) if drawn else None, info)
