@@ -72,8 +72,9 @@ def test_the_features_embedder_sees_a_change_of_features_alone(nndr):
     assert 0.5 < scores["privacy/nndr_dtw_features"] <= 1
 
 
-def test_the_constant_embedder_needs_no_features():
-    assert set(Nndr(OTHER, SMALL, NndrSettings(inputs="neither")).score(OTHER).scores) == NAMES
+def test_the_constant_embedder_needs_no_features_and_can_be_chosen_alone():
+    nndr = Nndr(OTHER, SMALL, NndrSettings(inputs="neither"))
+    assert set(nndr.score(OTHER, spaces=["_features"]).scores) == NAMES - PLAIN
 
 
 def test_unlinked_nodes_are_left_out_and_counted(nndr):
@@ -144,13 +145,11 @@ def test_a_memo_spares_the_training_and_changes_nothing(nndr, tmp_path, monkeypa
 @pytest.mark.parametrize("name", ["england_covid", "twitter_tennis"])
 def test_real_copies_score_zero_and_the_score_rises_with_perturbation(dataset, name):
     real = dataset(name)
-    nndr = Nndr(real, EncoderSettings(), NndrSettings(max_nodes=130))
+    nndr = Nndr(real, EncoderSettings(), NndrSettings(max_nodes=128))  # all of England Covid's
     for copy in "copy", "relabel":
         assert set(means(nndr.score(control(copy, real))).values()) == {0}
-    rising = [
-        nndr.score(control("rewire", real, rate=rate)).scores["privacy/nndr_dtw_features"]
-        for rate in (0.05, 0.1, 0.25, 0.5, 0.9)
-    ]
+    perturbed = (control("rewire", real, rate=rate) for rate in (0.05, 0.1, 0.25, 0.5, 0.9))
+    rising = [nndr.score(g, ["_features"]).scores["privacy/nndr_dtw_features"] for g in perturbed]
     assert (np.diff(rising) > 0).all()
     assert rising[-1] >= 0.75
     assert rising[0] <= 0.55 or name != "england_covid"

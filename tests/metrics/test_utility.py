@@ -8,6 +8,7 @@ import torch
 import tggbench
 from tggbench import InputError, TemporalGraph
 from tggbench.metrics.catalogue import DIRECTIONS
+from tggbench.metrics.encoder_inputs import STRUCTURE
 from tggbench.metrics.link_forecasting import LinkForecasting, balanced_auc
 from tggbench.metrics.node_classification import NodeClassification
 from tggbench.metrics.utility import TASKS, Utility, task_of
@@ -211,22 +212,25 @@ def test_england_covid_teaches_forecasting_and_a_random_graph_does_not(dataset):
         ]
         for seed in range(3)
     ]
-    print(rows)
     assert min(row["original"] for row in rows) >= 0.8
     assert np.mean([row["original"] - row["generated"] for row in rows]) >= 0.1
 
 
 @pytest.mark.slow
 def test_primary_school_classes_are_learned_and_shuffled_ones_are_not(dataset):
-    real = dataset("primary_school")
-    utility, rng = Utility(real, EncoderSettings(), tasks=["node"]), np.random.default_rng(0)
+    real, rng = dataset("primary_school"), np.random.default_rng(0)
+    values = score(real, real, "node", EncoderSettings()).values[NODE]
+    assert values["original"] >= 0.9
+    assert values["neighbour_vote"] == pytest.approx(0.97, abs=0.01)
+
+    def auc(original, generated, seed):
+        test = NodeClassification(original, seed)
+        return test.measure(generated, "It", STRUCTURE, EncoderSettings(), "cpu")[NODE]
+
+    # A seed each: a network that learns nothing keeps the leanings of its first weights.
     shuffled = [with_labels(real, rng.permutation(real.labels).tolist()) for _ in range(5)]
-    rows = [utility.score(graph).values[NODE] for graph in shuffled]
-    print(rows)
-    assert rows[0]["original"] >= 0.9
-    assert rows[0]["neighbour_vote"] == pytest.approx(0.97, abs=0.01)
-    assert 0.4 <= np.mean([row["generated"] for row in rows]) <= 0.6
+    rows = [
+        (auc(real, graph, seed), auc(graph, graph, seed)) for seed, graph in enumerate(shuffled)
+    ]
     # With the original's labels shuffled too, anything above chance would be a leak.
-    throughout = [score(graph, graph, "node", EncoderSettings()).scores[NODE] for graph in shuffled]
-    print(throughout)
-    assert 0.4 <= np.mean(throughout) <= 0.6
+    assert np.mean(rows, axis=0) == pytest.approx([0.5, 0.5], abs=0.1)

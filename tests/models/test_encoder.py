@@ -112,7 +112,7 @@ def test_memory_of_a_step_is_flat_in_the_number_of_snapshots(task):
             batches, _ = module.batches(series, rng)
         else:
             module = NodeClassifier(series.num_inputs, 2, chosen)
-            batches = module.batches(series, np.arange(12) % 2, rng)
+            batches, _ = module.batches(series, np.arange(12) % 2, rng)
         return saved_bytes(module, [next(batches) for _ in range(snapshots // truncation + 2)])
 
     assert peak(60, truncation=3) == peak(12, truncation=3)
@@ -179,14 +179,15 @@ def test_training_and_validation_forecast_as_the_test_does():
 def test_the_classifier_is_never_shown_a_label_that_it_is_asked_for():
     series = series_of(random_graph(30, 5, 300))
     classes = np.where(np.arange(30) < 20, np.arange(30) % 2, -1)
-    batches = NodeClassifier(series.num_inputs, 2, SMALL).batches(
-        series, classes, np.random.default_rng(0)
-    )
+    classifier = NodeClassifier(series.num_inputs, 2, SMALL)
+    batches, validation = classifier.batches(series, classes, np.random.default_rng(0), 0.2)
+    held = validation[0].asked.tolist()
+    assert (len(held), validation[0].shown[held].any()) == (4, False)
     subsets = set()
     for _ in range(6):
         batch = next(batches)
         shown = batch.shown.any(dim=1).nonzero().flatten().tolist()
-        assert sorted(shown + batch.asked.tolist()) == list(range(20))
+        assert sorted(shown + batch.asked.tolist() + held) == list(range(20))
         assert batch.shown[shown].argmax(dim=1).tolist() == classes[shown].tolist()
         subsets.add(tuple(shown))
     assert len(subsets) == 3  # one for each pass of two windows

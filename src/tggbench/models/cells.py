@@ -41,7 +41,7 @@ class GConvGRU(Cell):
         terms = torch.cat([own, near, own.new_ones(len(own), 1)], dim=1)
         (hidden,) = state
         states: list[State] = []
-        for given, laplacian in zip(terms.split(len(hidden)), window.snapshots, strict=True):
+        for given, laplacian in zip(torch.split(terms, len(hidden)), window.snapshots, strict=True):
             update, reset = self.update_and_reset(given, hidden, laplacian).sigmoid_().chunk(2, 1)
             candidate = self.candidate(given, hidden * reset, laplacian).tanh_()
             hidden = torch.lerp(candidate, hidden, update)
