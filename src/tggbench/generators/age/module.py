@@ -20,7 +20,8 @@ from tggbench.training.runtime import count_weights
 
 _CHECK_EVERY = 25
 _GRADIENT_CLIP = 5.0
-_WARM_UP_SHARE = 0.05
+# Early stopping may keep one of the first checks, and after a faster start those overshoot.
+_WARM_UP_SHARE = 0.15
 # In nats of a whole transition. A tiny one lets Adam move the weights of a node that is seen once
 # as fast as a hub's, and the network memorises such nodes before it has learned anything else.
 _EPSILON = 0.03
