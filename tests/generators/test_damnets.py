@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from itertools import combinations, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from tggbench import InputError, TemporalGraph
+from tggbench import InputError, TemporalGraph, load_generator
 from tggbench.generators.damnets.batching import Examples, Head, matrix_keys, neighbourhood
 from tggbench.generators.damnets.blocks import row_blocks
 from tggbench.generators.damnets.generator import Damnets
@@ -88,7 +89,7 @@ def test_the_probabilities_of_all_next_graphs_sum_to_one(edge_aware, old_edges):
 def test_sampler_and_trainer_agree(nodes, settings, lookahead):
     network = random_network(nodes, **settings)
     if nodes == 300:  # long runs of unchanged rows, for the sampler to skip
-        network.heads[Head.ROOT].output.bias.data -= 2
+        network.heads[Head.ROOT].output.bias.data -= 3
     sampler, source = Sampler(network, lookahead), random_edges(nodes, 2 * nodes)
     rng = np.random.default_rng(0)
     targets, logged = zip(*(sampler.draw(source, rng, NO_LIMIT) for _ in range(4)), strict=True)
@@ -182,14 +183,25 @@ def test_the_cell_of_one_state_equals_torchs_lstm():
     torch.testing.assert_close(tuple(ours([State(h, c)], x)), theirs(x, (h, c)))
 
 
+def held_out_loss(model):
+    """For a fit with seed 0, from the network's own terms."""
+    real = model.template
+    held = held_out(real.num_snapshots - 1, model.settings.holdout, np.random.default_rng(0))
+    terms = [row_terms(model.network, real.snapshot(t), [real.snapshot(t + 1)]) for t in held]
+    return -np.sum(terms) / len(held) / real.num_nodes
+
+
 def test_the_validation_curve_is_the_held_out_likelihood_of_the_kept_weights():
     model = tiny(steps=6, check_every=2, window=10, holdout=0.3, batch_size=1).fit(REAL)
-    held = held_out(7, 0.3, np.random.default_rng(0))
-    terms = [row_terms(model.network, REAL.snapshot(t), [REAL.snapshot(t + 1)]) for t in held]
-    expected = -np.sum(terms) / len(held) / 25
-    assert min(model.curves["validation/loss"]) == pytest.approx(expected, rel=1e-5)
+    assert min(model.curves["validation/loss"]) == pytest.approx(held_out_loss(model), rel=1e-5)
     assert model.curves["step"] == [2, 4, 6]
     assert model.sample().info["row_blocks"] == 3
+
+
+def test_a_stored_checkpoint_still_gives_the_loss_that_it_recorded():
+    model = load_generator(Path(__file__).parents[1] / "samples" / "damnets-1.ckpt")
+    assert min(model.curves["validation/loss"]) == pytest.approx(held_out_loss(model), rel=1e-5)
+    assert model.sample(0) != model.sample(1)
 
 
 def test_it_learns_to_alternate_between_two_graphs():
