@@ -107,7 +107,7 @@ def test_an_id_on_both_sides_needs_its_prefix(write):
         ("labels", "id,label\n7,x\n7,y\n", "line 3.*one label"),
         ("labels", "id,label\n7,\n", "holds no label"),
         ("labels", "id,a,b\n7,x,y\n", "Name it 'label'"),
-        ("labels", ",ant,label\n0,7,x\n1,NA,y\n", "column 1 or 2"),
+        ("labels", ",ant,label\n7,NA,x\n1,5,y\n", "column 1 or 2"),
     ],
 )
 def test_unusable_side_files_are_refused(edges, write, monkeypatch, part, text, message):

@@ -6,7 +6,7 @@ from typing import Self
 
 from tggbench.errors import InputError, unknown_name
 from tggbench.io import names
-from tggbench.io.layouts import Layout, guess_layout, guess_snapshot_layout
+from tggbench.io.layouts import Layout, are_date_and_clock, guess_layout, guess_snapshot_layout
 from tggbench.io.table import Table
 from tggbench.io.times import is_time
 
@@ -89,13 +89,28 @@ class Columns:
                 f"{table.name}: cannot tell the source, target and time among the columns "
                 f"{header[:20]}. Name them src,dst,t, or give --columns SRC,DST,TIME."
             )
+        clock = None
+        if halves := _date_and_clock(table, header):
+            times, clock = [halves[0]], halves[1]
         if len(times) > 1 or not (times or self.in_folder):
             fault = " or ".join(repr(header[i]) for i in times) or f"none of {header[:20]}"
             example = ",".join(header[i].strip() for i in ends)
             raise InputError(
                 f"{table.name}: the time could be {fault}. Choose with --columns {example},TIME."
             )
-        return Layout(ends + times, bipartite=names.are_two_kinds(*(header[i] for i in ends)))
+        bipartite = names.are_two_kinds(*(header[i] for i in ends))
+        return Layout(ends + times, bipartite=bipartite, clock=clock)
+
+
+def _date_and_clock(table: Table, header: list[str]) -> tuple[int, int] | None:
+    """The one column of dates, and a column named time that holds their times of day."""
+    titles = list(map(names.squashed, header))
+    if "time" not in titles:
+        return None
+    clock = titles.index("time")
+    dates = names.usual_times([*header[:clock], "", *header[clock + 1 :]])
+    is_pair = len(dates) == 1 and are_date_and_clock(table, dates[0], clock)
+    return (dates[0], clock) if is_pair else None
 
 
 def position_of(table: Table, column: str) -> int:

@@ -26,6 +26,7 @@ _DATE_AND_CLOCK = re.compile(
 _NUMERIC_DAY = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|\d{4}[-/]\d\d?", re.ASCII)
 _NEEDS_ORDER = re.compile(r"\s*(?:[A-Za-z]+,? )?(\d\d?)[-/.]\d\d?[-/.](\d+)", re.ASCII)
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)" + r"(\d\d)?" * 4, re.ASCII)
+_CLOCK = re.compile(r"([01]?\d|2[0-3])(:\d\d){1,2}([.,]\d+)? ?([ap]m)?", re.ASCII | re.IGNORECASE)
 _FIRST_SHORT_YEAR = 1969  # as in POSIX: 69 is 1969, and 68 is 2068
 
 
@@ -43,6 +44,10 @@ def parse_date(text: str, order: str | None = None) -> datetime | None:
         return written and datetime.fromisoformat(_day(written["day"], order) + _clock(written))
     except (ValueError, LookupError):
         return None
+
+
+def is_time_of_day(text: str) -> bool:
+    return bool(_CLOCK.fullmatch(text.strip()))
 
 
 def parse_compact(text: str) -> datetime | None:

@@ -51,6 +51,8 @@ class EdgeList:
     directed: bool | None = None
     notes: Sequence[str] = ()
     """Sentences on how the source was read."""
+    delimiter: str = ""
+    has_header: bool = True
 
     def __post_init__(self) -> None:
         columns = {"source": self.sources, "target": self.targets, "time": self.time_texts}

@@ -3,6 +3,7 @@
 from tggbench.errors import InputError
 from tggbench.io import names
 from tggbench.io.columns import COLUMN_NAMES, position_of
+from tggbench.io.dates import is_time_of_day
 from tggbench.io.edgelist import EdgeList
 from tggbench.io.layouts import Layout, konect_kind
 from tggbench.io.numbers import parse_floats
@@ -18,13 +19,21 @@ def edges_of(table: Table, options: Options, moment: str = "") -> EdgeList:
     """``moment`` is the time of all rows, if the table is one snapshot of a folder."""
     layout = options.columns.find(table)
     weight = _weight_position(table, layout, options.weights)
-    taken = [*layout.positions, *([] if weight is None else [weight])]
-    time = layout.positions[2] if len(layout.positions) == len(COLUMN_NAMES) else None
-    cells = table.take(taken, time)
+    roles = dict(zip(("source", "target", "time"), layout.positions, strict=False))
+    extras = {"time of day": layout.clock, "weight": weight}
+    roles |= {role: position for role, position in extras.items() if position is not None}
+    time = roles.get("time")
+    cells = table.take(list(roles.values()), time)
     sources, targets = cells.columns[:2]
-    is_start = names.squashed(table.title(taken[0])) == "start" and not options.columns.chosen
-    if is_start and sources and is_date(sources[0]):
-        raise InputError(f"{table.name}: start and end are dates. Give --columns SRC,DST,TIME.")
+    if sources and not options.columns.chosen:
+        _refuse_span(table, layout, sources[0], targets[0])
+    times = [moment] * len(sources) if time is None else cells.columns[2]
+    if layout.clock is not None:
+        halves = zip(times, cells.columns[3], strict=True)
+        times = [f"{date.strip()} {clock.strip()}".strip() for date, clock in halves]
+    decimal = (
+        table.borrowed_decimal(options.decimal) if options.columns.borrowed else options.decimal
+    )
     weights = None
     if weight is not None:
         weights = parse_floats(
@@ -39,21 +48,33 @@ def edges_of(table: Table, options: Options, moment: str = "") -> EdgeList:
         table.name,
         sources,
         targets,
-        [moment] * len(sources) if time is None else cells.columns[2],
+        times,
         cells.lines,
         table.unit,
-        spelling=Spelling(options.time_format, options.decimal, heading, table.semicolons),
+        spelling=Spelling(options.time_format, decimal, heading, table.semicolons),
         moments=[moment] if time is None else (),
         nodes=table.nodes,
         weights=weights,
         bipartite=layout.bipartite or (kind is not None and kind[0] == "bip"),
         directed=table.directed if kind is None else kind[0] == "asym",
-        notes=[*_notes(table, layout, taken), *table.notes, *cells.notes],
+        notes=[*_notes(table, layout, roles), *table.notes, *cells.notes],
+        delimiter=table.delimiter,
+        has_header=table.header is not None,
     )
 
 
 def place_of(table: Table, cells: Cells, row: int) -> str:
     return f"{table.name}, {table.unit} {row + 1 if cells.lines is None else cells.lines[row]}"
+
+
+def _refuse_span(table: Table, layout: Layout, source: str, target: str) -> None:
+    """From and to, like start and end, may bound a span of time and name no node."""
+    one, other = (table.title(i) for i in layout.positions[:2])
+    is_span = all(is_date(end) or is_time_of_day(end) for end in (source, target or source))
+    if is_span and names.squashed(one) in ("start", "from"):
+        raise InputError(
+            f"{table.name}: {one} and {other} are dates or times. Give --columns SRC,DST,TIME."
+        )
 
 
 def _usual_weights(table: Table, layout: Layout) -> list[int]:
@@ -75,14 +96,12 @@ def _weight_position(table: Table, layout: Layout, wanted: bool | str | int) -> 
     return usual[0]
 
 
-def _notes(table: Table, layout: Layout, taken: list[int]) -> list[str]:
+def _notes(table: Table, layout: Layout, roles: dict[str, int]) -> list[str]:
     """Which columns were taken for what, unless the header is just ours."""
-    titles = [table.title(i) for i in taken]
-    unused = [i for i in range(table.width) if i not in taken]
+    titles = [table.title(i) for i in roles.values()]
+    unused = [i for i in range(table.width) if i not in roles.values()]
     if tuple(titles) == COLUMN_NAMES and not unused:
         return []
-    roles = ["source", "target", "time"][: len(layout.positions)]
-    roles += ["weight"] * (len(taken) - len(roles))
     note = f"reading {titles} as {', '.join(roles)}"
     if unused:
         more = len(unused) - _MAX_NAMED

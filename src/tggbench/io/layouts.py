@@ -1,20 +1,24 @@
 """The field's tables that have no header. A layout is taken only on evidence for it."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import gcd
 from pathlib import PurePath
 
 from tggbench.errors import InputError
+from tggbench.io.dates import is_time_of_day
+from tggbench.io.names import usual_times
 from tggbench.io.numbers import is_number
 from tggbench.io.table import Table
 from tggbench.io.times import is_date, is_time
 
 Column = tuple[str, ...]
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b\s*(\S*)")
-_UNIX_TIME = re.compile(r"([89]\d{8}|1\d{9})(\d{3})?(\.\d*)?", re.ASCII)
+_UNIX_TIME = re.compile(r"([89]\d{8}|1\d{9})(\d{3})?([.,]\d*)?", re.ASCII)
 _FEW_ROWS = 10
+_BEYOND_CHANCE = 10  # none of this many expected events happens once in 22,000 tries
 _SENSOR_PERIOD = 20  # SocioPatterns' badges report every 20 seconds
 
 
@@ -24,6 +28,8 @@ class Layout:
     """Of the source, the target and, unless the table is one snapshot, the time."""
     weight: int | None = None
     bipartite: bool = False
+    clock: int | None = None
+    """The position of the time of day, if it stands apart from its date."""
 
 
 def konect_kind(comments: Sequence[str]) -> tuple[str, str] | None:
@@ -36,10 +42,18 @@ def guess_layout(table: Table) -> Layout:
     columns = list(zip(*table.sample, strict=True))
     if kind := konect_kind(table.comments):
         return _konect(table, *kind)
+    if table.comments and table.comments[0].startswith("%%MatrixMarket"):
+        raise InputError(
+            f"{table.name} is a Matrix Market file, whose first row is a size and whose values "
+            "need not be times. If they are, remove that row and give --columns 1,2,3."
+        )
+    for date, ends in ((2, [0, 1]), (0, [2, 3])):
+        if len(columns) == 4 and are_date_and_clock(table, date, date + 1):
+            return Layout([*ends, date], clock=date + 1)
     starts_with_time = len(columns) >= 3 and _starts_with_time(columns)
     if starts_with_time:
         return Layout([1, 2, 0])
-    if len(columns) == 3 and starts_with_time is not None:
+    if len(columns) == 3 and starts_with_time is not None and not _may_be_tij(table, columns):
         return Layout([0, 1, 2])
     if len(columns) == 4 and (layout := _of_four(table, columns)):
         return layout
@@ -68,7 +82,15 @@ def guess_snapshot_layout(table: Table) -> Layout:
     return Layout([0, 1], weight=2 if len(columns) == 3 and further else None)
 
 
-def counts_rows(column: Sequence[str]) -> bool:
+def are_date_and_clock(table: Table, date: int, clock: int) -> bool:
+    """Whether two columns hold the halves of a time such as 2024-01-31 14:00."""
+    return bool(table.sample) and all(
+        is_time_of_day(row[clock]) and ":" not in row[date] and is_date(row[date])
+        for row in table.sample
+    )
+
+
+def _counts_rows(column: Sequence[str]) -> bool:
     """Whether this is an index: 0, 1, 2, ... or 1, 2, 3, ..."""
     return any(all(cell == str(i) for i, cell in enumerate(column, start)) for start in (0, 1))
 
@@ -87,15 +109,17 @@ def _of_four(table: Table, columns: list[Column]) -> Layout | None:
     first, _, third, fourth = columns
     weighted = Layout([0, 1, 3], weight=2) if all(map(is_number, third)) else None
     if _are_clock_times(third):
-        return None if _are_clock_times(fourth) or counts_rows(first) else Layout([0, 1, 2])
+        return None if _are_clock_times(fourth) or _counts_rows(first) else Layout([0, 1, 2])
     name = PurePath(table.name).name.lower()
     if name.startswith("out.") or ".edges" in name or any(c[0] == "%" for c in table.comments):
         return weighted
-    if counts_rows(first):
+    if _counts_rows(first):
         # A few rows of numbers could also be a path with weights.
         is_index = weighted is None or (len(first) > _FEW_ROWS and _pairs_second(columns))
         return Layout([1, 2, 3]) if is_index else None
-    return weighted if _are_clock_times(fourth) else None
+    # The index of a table that was filtered or sorted no longer counts its rows.
+    may_be_index = len(set(first)) == len(first) > _FEW_ROWS and _pairs_second(columns)
+    return weighted if _are_clock_times(fourth) and not may_be_index else None
 
 
 def _starts_with_time(columns: list[Column]) -> bool | None:
@@ -114,7 +138,32 @@ def _starts_with_time(columns: list[Column]) -> bool | None:
     # Round ids, such as 100, 200 and 300, are no sign of a sensor.
     if step % _SENSOR_PERIOD or step % 100 == 0 or not _pairs_second(columns):
         return False
-    return list(first) == sorted(first, key=_by_size) or None
+    return _ascends(first) or None
+
+
+def _may_be_tij(table: Table, columns: list[Column]) -> bool:
+    """Signs of ``t i j`` that are too weak to act on, and too strong to pass over."""
+    first, second, third = columns
+    if not all(map(is_time, first)) or not _ascends(first):
+        return False
+    step = _step(first)
+    if step % _SENSOR_PERIOD == 0 and step % 100 and len({*first}) > 2:
+        return {*first}.isdisjoint(second)
+    names = table.comments[-1].lstrip("#%").replace(",", " ").split() if table.comments else []
+    is_named = len(names) == 3 and usual_times(names) == [0]
+    return _pairs_second(columns) and (is_named or _avoid_each_other(second, third))
+
+
+def _avoid_each_other(one: Column, other: Column) -> bool:
+    """The two ends of a contact always differ, while a node and a time meet by chance."""
+    pairs = set(zip(one, other, strict=True))
+    ones, others = (Counter(column) for column in zip(*pairs, strict=True))
+    expected = sum(count * others[value] for value, count in ones.items()) / len(pairs)
+    return expected >= _BEYOND_CHANCE and all(u != v for u, v in pairs)
+
+
+def _ascends(column: Column) -> bool:
+    return list(column) == sorted(column, key=_by_size)
 
 
 def _pairs_second(columns: list[Column]) -> bool:

@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 
 _PLAIN_ENDS = ({"src", "source", "from"}, {"dst", "target", "to"})
 _PLAIN_TIME = {"t", "time", "timestamp", "ts", "date"}
-_NODE = "(node|vertex|account|address|user)?"
-_SOURCE = re.compile(f"{_NODE}(src|source|from|sender|origin|orig|payer|caller){_NODE}(id|name)?")
+_NODE = "(node|vertex|account|address|user|subreddit)?"
+_KEY = "(id|name|number|no|iban)?"
+_SOURCE = re.compile(f"{_NODE}(src|source|from|sender|origin|orig|payer|caller){_NODE}{_KEY}")
 _TARGET = re.compile(
-    f"{_NODE}(dst|target|to|tgt|dest|destination|receiver|recipient|payee|callee){_NODE}(id|name)?"
+    f"{_NODE}(dst|target|to|tgt|dest|destination|receiver|recipient|payee|beneficiary|callee)"
+    f"{_NODE}{_KEY}"
 )
 # These name the ends of an edge only together.
 _PAIRS = (
@@ -29,10 +31,8 @@ _TWO_KINDS = (
     ("user", "subreddit"),
     ("useraddress", "tokenaddress"),
 )
-_TIME = re.compile(
-    "(unix)?(t|ts|time|timestamp|date|datetime)s?|createdat|when|"
-    "(day|hour|week|month|year|period|step|timestep|snapshot)s?"
-)
+_TIME = re.compile("(unix)?(t|ts|time|timestamp|date|datetime)s?|createdat|when")
+_PERIOD = re.compile("(day|hour|week|month|year|period|step|timestep|snapshot)s?")
 _TIME_WORD = re.compile(r"(?<![a-z])(date|time|timestamp|datetime)(?![a-z])")
 _WEIGHT = re.compile("(edge)?(w|weights?|amount|value|count|flow|rating)")
 _ID = re.compile("(node|vertex|account|user)(id|name)?|id")
@@ -50,10 +50,9 @@ def squashed(name: str) -> str:
 
 def usual_ends(header: Sequence[str]) -> list[int] | None:
     """The positions of the source and the target, if the header names one of each."""
-    sources, targets = (
-        _named(header, plain) or _matching(header, pattern)
-        for plain, pattern in zip(_PLAIN_ENDS, (_SOURCE, _TARGET), strict=True)
-    )
+    sources, targets = (_named(header, plain) for plain in _PLAIN_ENDS)
+    if not (sources and targets):  # beside sender and receiver, a source may be "web" or "app"
+        sources, targets = _matching(header, _SOURCE), _matching(header, _TARGET)
     if sources and targets:
         return sources + targets if len(sources) == len(targets) == 1 else None
     names = list(map(squashed, header))
@@ -66,7 +65,7 @@ def usual_times(header: Sequence[str]) -> list[int]:
     return (
         _named(header, _PLAIN_TIME)
         or _matching(header, _TIME)
-        or _places(header, lambda name: _TIME_WORD.search(_words(name)))
+        or _places(header, lambda n: _PERIOD.fullmatch(squashed(n)) or _TIME_WORD.search(_words(n)))
     )
 
 

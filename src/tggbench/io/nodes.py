@@ -18,7 +18,6 @@ from tggbench.io import names
 from tggbench.io.edgelist import SIDE_PREFIXES, has_side_prefixes, lookalikes
 from tggbench.io.edges import place_of
 from tggbench.io.generated import parse_either_way
-from tggbench.io.layouts import counts_rows
 from tggbench.io.numbers import is_number, parse_floats
 from tggbench.io.options import Options
 from tggbench.io.readers.objects import is_instance
@@ -153,7 +152,8 @@ def _numbers(side: _Joined, taken: list[int], options: Options) -> Floats:
         return f"{side.place(row)}, {side.table.title(taken[column])}"
 
     texts = [text for i in taken for text in side.columns[i]]
-    values = parse_floats(texts, place, options.decimal, semicolons=side.table.semicolons)
+    decimal = side.table.borrowed_decimal(options.decimal)
+    values = parse_floats(texts, place, decimal, semicolons=side.table.semicolons)
     return values.reshape(len(taken), -1).T
 
 
@@ -177,7 +177,8 @@ def _snapshots(
     """Each row's rank in time, and its snapshot or -1. The scale that covers more is taken."""
     table, length = side.table, graph.num_snapshots
     bins = graph.bins or Bins.numbered(length)
-    spelling = Spelling(options.time_format, options.decimal, table.title(column), table.semicolons)
+    decimal = table.borrowed_decimal(options.decimal)
+    spelling = Spelling(options.time_format, decimal, table.title(column), table.semicolons)
     times, numbers = parse_either_way(side.columns[column], side.place, spelling, bins)
     readings = {}
     if times.dates == bins.dates:
@@ -203,21 +204,15 @@ def _snapshots(
 def _join(source: Any, part: str, graph: TemporalGraph, options: Options) -> _Joined:
     ids = _ids_of(graph)
     with _open(source, part, ids, options) as table:
-        header = table.header or []
-        unnamed = names.unnamed(header)
-        key = next(iter(names.usual_ids(header)), 0)
-        if table.header and key == 0 and names.usual_times(header[:1]) and len(header) > 2:
-            key = 1
-        kept = [i for i in range(table.width) if i != key and i not in unnamed]
-        cells = table.take([key, *kept], None)
+        cells = table.take(range(table.width), None)
 
     def place(row: int) -> str:
         return place_of(table, cells, row)
 
-    given, beside = cells.columns[0], set(cells.columns[1] if kept else ())
-    if key in unnamed and counts_rows(given) and len(beside & ids.position.keys()) == len(given):
-        raise InputError(f"{table.name}: column 1 or 2 could hold the ids. Name that one 'id'.")
-    given = [node if node in ids.position else node.strip() for node in given]
+    key, rivals = _id_column(table, cells.columns, ids)
+    left_out = {key, *rivals, *names.unnamed(table.header or ())}
+    kept = {i: column for i, column in enumerate(cells.columns) if i not in left_out}
+    given = [node if node in ids.position else node.strip() for node in cells.columns[key]]
     nodes = np.array([ids.position.get(node, _ABSENT) for node in given], dtype=np.int64)
     if (nodes == _ON_BOTH_SIDES).any():
         row = int(nodes.argmin())
@@ -233,7 +228,27 @@ def _join(source: Any, part: str, graph: TemporalGraph, options: Options) -> _Jo
     notes = [f"The ids are in {table.title(key)!r}.", *table.notes, *cells.notes]
     if absent := [node for node in given if node not in ids.position]:
         notes.append(f"Rows left out for naming no node: {len(absent)}, such as {absent[0]!r}.")
-    return _Joined(table, dict(zip(kept, cells.columns[1:], strict=True)), nodes, place, notes)
+    return _Joined(table, kept, nodes, place, notes)
+
+
+def _id_column(table: Table, columns: list[list[str]], ids: _Ids) -> tuple[int, list[int]]:
+    """The column that names the nodes, and those that hold other ids, such as row numbers."""
+    header = table.header or []
+    named = names.usual_ids(header) if len(header) > 2 else names.usual_ids(header)[:1]
+    candidates = named or [int(len(header) > 2 and bool(names.usual_times(header[:1])))]
+    has_index = 0 in names.unnamed(header) and all(map(str.isdecimal, columns[0]))
+    if has_index and not named and len(header) > 2:
+        candidates = [0, 1]
+    found = {i: len(ids.position.keys() & set(map(str.strip, columns[i]))) for i in candidates}
+    key = max(candidates, key=found.__getitem__)
+    for rival in candidates:
+        if 2 * found[rival] > found[key] and columns[rival] != columns[key]:
+            one, other = sorted((key + 1, rival + 1))
+            raise InputError(
+                f"{table.name}: column {one} or {other} could hold the ids. Name that one 'id', "
+                "and remove the other if it holds row numbers."
+            )
+    return key, named
 
 
 def _ids_of(graph: TemporalGraph) -> _Ids:

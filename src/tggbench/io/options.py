@@ -21,6 +21,8 @@ class Options:
     """A column, or True for the one with a usual name."""
     verbatim: bool = False
     """We wrote the file, so no line of it is a comment."""
+    delimiter: str = ""
+    """That of the other files in the folder. It is taken if it fits."""
 
     def __post_init__(self) -> None:
         if self.time_format is not None and "%" not in str(self.time_format):

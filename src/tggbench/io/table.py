@@ -8,11 +8,14 @@ from itertools import chain, islice, takewhile
 from typing import Protocol
 
 from tggbench.errors import InputError
-from tggbench.io.names import is_jodie
+from tggbench.io.names import is_jodie, usual_times
+from tggbench.io.numbers import is_number
 from tggbench.io.times import is_time
 
 OPENING_ROWS = 40
 SAMPLE_ROWS = 2000
+_MAX_TITLES = 10
+_LONG_NUMBER = 9  # digits, as in a Unix time
 
 
 class EmptyTableError(InputError):
@@ -50,7 +53,8 @@ class Table:
     """Reads the columns at some positions, once. The second argument is the time's position."""
     unit: str = "row"
     comments: Sequence[str] = ()
-    semicolons: bool = False
+    delimiter: str = ""
+    """Empty if the cells have types."""
     nodes: Sequence[str] = ()
     """Those that a graph declares, with an edge or not."""
     directed: bool | None = None
@@ -59,6 +63,14 @@ class Table:
     @property
     def width(self) -> int:
         return len(self.sample[0] if self.header is None else self.header)
+
+    @property
+    def semicolons(self) -> bool:
+        return self.delimiter == ";"
+
+    def borrowed_decimal(self, decimal: str | None) -> str | None:
+        """Another file's decimal comma must not turn a typed 1.125 into 1125."""
+        return decimal if self.delimiter else None
 
     def title(self, position: int) -> str:
         """How a notice names a column."""
@@ -84,6 +96,8 @@ def find_table(name: str, rows: Iterator[Row], expected: Expected, unit: str = "
     if header is not None and any(not isinstance(row[1], Comment) for row in opening[: start - 1]):
         notes.append(f"The header is on {unit} {opening[start - 1][0]}; all above it is left out.")
     body = opening[start:]
+    if header is None:
+        body, notes = _without_numbering(body, unit)
     usual = _usual_rows(body) or [row for row in body if row[1] and header is None]
     if header is None and not usual:
         raise EmptyTableError(f"{name} is empty{', but for comments' * bool(comments)}.")
@@ -98,7 +112,10 @@ def find_table(name: str, rows: Iterator[Row], expected: Expected, unit: str = "
         sample, width = [cells[:-1] for cells in sample], width - 1
 
     def take(positions: Sequence[int], time: int | None) -> Cells:
-        return _take(f"{name}, {unit}", chain(body, rows), shapes, positions, time)
+        every: Iterable[Row] = chain(body, rows)
+        if _has_no_marked_ids(sample):
+            every = _commented_out(every, has_header=header is not None)
+        return _take(f"{name}, {unit}", every, shapes, positions, time)
 
     return Table(name, header, sample, take, unit, comments, notes=notes)
 
@@ -107,21 +124,54 @@ def _usual_rows(rows: Iterable[Row]) -> list[Row]:
     return [row for row in rows if not isinstance(row[1], Comment)]
 
 
+def _without_numbering(rows: list[Row], unit: str) -> tuple[list[Row], list[str]]:
+    """Leave out the 0,1,2 that pandas writes over unnamed columns, if it cannot be a row."""
+    usual = _usual_rows(rows)
+    if len(usual) < 2:
+        return rows, []
+    (line, first), below = usual[0], [cells for _, cells in usual[1:]]
+    numbers = first if first[0] else first[1:]
+    if len(numbers) < 3 or numbers != list(map(str, range(len(numbers)))):
+        return rows, []
+    is_unlike = len(below) > 1 and any(
+        all(len(cell) >= _LONG_NUMBER for cell in column) or not any(map(is_number, column))
+        for column in zip(*below, strict=False)
+    )
+    if first[0] and not is_unlike:
+        return rows, [f"The first {unit} is read as a row; remove it if it numbers the columns."]
+    return [row for row in rows if row[0] != line], [
+        f"The column numbers on {unit} {line} are left out."
+    ]
+
+
+def _has_no_marked_ids(sample: list[list[str]]) -> bool:
+    has_marks = any(cell.startswith(("#", "%")) for cells in sample for cell in cells)
+    return bool(sample) and not has_marks and all(is_number(cells[0]) for cells in sample)
+
+
+def _commented_out(rows: Iterable[Row], *, has_header: bool) -> Iterator[Row]:
+    """Among rows that start with a number, ``#1 2 3`` is a comment, as is any above them all."""
+    is_inside = has_header
+    for line, cells in rows:
+        if type(cells) is not Comment:
+            is_inside = True
+        elif cells and (not is_inside or is_number(cells[0].lstrip("#%"))):
+            cells = Comment(cells.text)
+        yield line, cells
+
+
 def _find_header(rows: list[Row], expected: Expected) -> tuple[list[str] | None, int]:
     """The header, if there is one, and the index of the row after it."""
     usual = _usual_rows(rows)[:OPENING_ROWS]
     if not usual:
         return None, 0
-    data_widths = set()  # a title may hold a number, but a line as wide as the header is a row
+    with_data: list[list[str]] = []
     for row in usual:
-        width = len(row[1])
-        if width not in data_widths and expected.is_header(row[1]):
-            if not _is_title(row, usual, expected):
+        if expected.is_header(row[1]):
+            if _are_titles(with_data, row[1]) and not _is_title(row, usual, expected):
                 return row[1], rows.index(row) + 1
         elif _filled(row[1]) >= expected.min_width and expected.is_data(row[1]):
-            if width in data_widths:
-                break
-            data_widths.add(width)
+            with_data.append(row[1])
     first = _first_of_full_width(usual, expected)
     for above, (_, cells) in reversed(list(enumerate(rows[: rows.index(usual[0])]))):
         assert isinstance(cells, Comment)
@@ -129,6 +179,17 @@ def _find_header(rows: list[Row], expected: Expected) -> tuple[list[str] | None,
             if len(names) == len(first[1]) and expected.is_header(names):
                 return names, above + 1
     return (None, 0) if expected.is_data(first[1]) else (first[1], rows.index(first) + 1)
+
+
+def _are_titles(lines: list[list[str]], header: list[str]) -> bool:
+    """A title may hold a number, but a line that fills the header's columns is a row."""
+    times = usual_times(header)
+    full = [len(cells) for cells in lines if _filled(cells) >= _filled(header)]
+    has_time = any(
+        len(cells) == len(header) and is_time(cells[i]) for cells in lines for i in times
+    )
+    is_a_block = len(lines) > _MAX_TITLES or len(set(full)) < len(full)
+    return not (has_time or is_a_block or len(header) in full)
 
 
 def _is_title(row: Row, rows: list[Row], expected: Expected) -> bool:

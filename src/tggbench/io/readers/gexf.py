@@ -11,6 +11,7 @@ from tggbench.errors import InputError
 from tggbench.io.dates import parse_date
 from tggbench.io.edgelist import EdgeList
 from tggbench.io.edges import ANY_WEIGHTS
+from tggbench.io.names import usual_times
 from tggbench.io.numbers import parse_floats, parse_number
 from tggbench.io.options import Options
 from tggbench.io.readers.markup import node_ids
@@ -25,16 +26,15 @@ _INSTANT = Decimal("0.000001")
 
 
 def has_spells(root: Element) -> bool:
-    parts = (*root.iter("node"), *root.iter("edge"))
+    """An edge's own time attribute says more than the spells of its nodes."""
+    titles = [title or "" for title in _edge_titles(root).values()]
+    parts = [*root.iter("edge"), *(() if usual_times(titles) else root.iter("node"))]
     return any(spell != _ALWAYS for part in parts for spell in _spells(part))
 
 
 def gexf_table(name: str, root: Element) -> Table:
     """The edges with their attributes, for a graph that has no spells."""
-    titles = {
-        attribute.get("id"): attribute.get("title")
-        for attribute in root.iterfind("graph/attributes[@class='edge']/attribute")
-    }
+    titles = _edge_titles(root)
     edges: list[Edge] = []
     for edge in root.iter("edge"):
         values = {titles.get(v.get("for")): v.get("value") for v in edge.iter("attvalue")}
@@ -43,12 +43,18 @@ def gexf_table(name: str, root: Element) -> Table:
     return edge_table(name, edges, node_ids(root), _is_directed(root))
 
 
+def _edge_titles(root: Element) -> dict[str | None, str | None]:
+    attributes = root.iterfind("graph/attributes[@class='edge']/attribute")
+    return {attribute.get("id"): attribute.get("title") for attribute in attributes}
+
+
 def read_spells(name: str, root: Element, options: Options) -> EdgeList:
     """A row for each spell. Where an edge gives no bound, it lasts while both its nodes do."""
     edges = list(root.iter("edge"))
-    lives = {node.get("id"): _spells(node) for node in root.iter("node")}
-    own = [_spells(edge) for edge in edges]
-    whole = [spell for graph in root.findall("graph") for spell in _spells(graph)]
+    is_fine = _has_fine_times(root)
+    lives = {node.get("id"): _spells(node, is_fine) for node in root.iter("node")}
+    own = [_spells(edge, is_fine) for edge in edges]
+    whole = [spell for graph in root.findall("graph") for spell in _spells(graph, is_fine)]
     bounds = [t for spells in (whole, *lives.values(), *own) for s in spells for t in s if t]
     spelling = Spelling(options.time_format, options.decimal)
     times = parse_times(bounds, lambda _: name, spelling)
@@ -100,37 +106,45 @@ def _closed(
             yield start, last
 
 
-def _spells(part: Element) -> list[Spell]:
+def _has_fine_times(root: Element) -> bool:
+    """Whether any bound has a fraction or a time of day."""
+    keys = ("start", "end", "startopen", "endopen", "timestamp")
+    return any(
+        re.search(r":|\.\d*[1-9]", part.get(key, "")) for part in root.iter() for key in keys
+    )
+
+
+def _spells(part: Element, is_fine: bool = False) -> list[Spell]:
     holders = [part] if part.tag == "graph" else part.findall("spells/spell") or [part]
-    return [spell for holder in holders for spell in _written_spells(holder)]
+    return [spell for holder in holders for spell in _written_spells(holder, is_fine)]
 
 
-def _written_spells(holder: Element) -> list[Spell]:
+def _written_spells(holder: Element, is_fine: bool) -> list[Spell]:
     if stamps := holder.get("timestamp") or holder.get("timestamps"):
         return [(t, t) for t in re.findall(r"[^<>\[\],;\s][^<>\[\],;]*", stamps) or [stamps]]
     if found := re.findall(r"\[\s*([^,\[\]]+),\s*([^,\[\]]+)\]", holder.get("intervals", "")):
         return [(_bounded(start), _bounded(last)) for start, last in found]
-    return [(_bound(holder, "start", 1), _bound(holder, "end", -1))]
+    return [(_bound(holder, "start", 1, is_fine), _bound(holder, "end", -1, is_fine))]
 
 
-def _bound(holder: Element, side: str, inwards: int) -> str | None:
+def _bound(holder: Element, side: str, inwards: int, is_fine: bool) -> str | None:
     flag = holder.get(f"{side}open")
     text = _bounded(holder.get(side) or (None if flag in ("true", "false") else flag))
-    return _moved(text, inwards) if text and flag not in (None, "false") else text
+    return _moved(text, inwards, is_fine) if text and flag not in (None, "false") else text
 
 
 def _bounded(text: str | None) -> str | None:
     return None if not text or "inf" in text.lower() else text.strip()
 
 
-def _moved(text: str, direction: int) -> str:
-    """The nearest time inside an open bound: one step for integers and days, else an instant."""
-    if (number := parse_number(text)) is not None and "," not in text:
-        return str(Decimal(text) + direction * (1 if number.denominator == 1 else _INSTANT))
+def _moved(text: str, direction: int, is_fine: bool) -> str:
+    """The nearest time inside an open bound: an instant, or a step among integers and days."""
+    if parse_number(text) is not None and "," not in text:
+        return str(Decimal(text) + direction * (_INSTANT if is_fine else 1))
     moment = parse_date(text)
     if moment is None or not 1 < moment.year < 9999:
         return text
-    step = timedelta(microseconds=1) if ":" in text else timedelta(days=1)
+    step = timedelta(microseconds=1) if is_fine else timedelta(days=1)
     return (moment + direction * step).isoformat()
 
 

@@ -79,9 +79,20 @@ def _of_files(path: Path, files: list[File], options: Options) -> EdgeList:
     is_chosen = options.sheet is not None and not options.columns.borrowed
     moments = folders.moments_of([file.member for file in files]) if len(files) > 1 else None
     if is_chosen or moments is None:
-        return _of_file(_only_file(path, files, options), options)
+        file = _only_file(path, files, options)
+        rows = _of_file(file, options)
+        others = [other.member for other in files if other is not file and not is_chosen]
+        note = f"Files left out: {len(others)}, such as {others[0]!r}." if others else ""
+        return replace(rows, notes=[*rows.notes, note]) if note else rows
     each = replace(options, columns=replace(options.columns, in_folder=True), sheet=None)
     parts = [_of_file(file, each, moment) for file, moment in zip(files, moments, strict=True)]
+    # A short file, such as "Ann,Acme; Ltd" alone, does not show its delimiter.
+    each = replace(each, delimiter=folders.usual_delimiter(parts))
+    for i, part in enumerate(parts):
+        if part.delimiter not in ("", each.delimiter):
+            parts[i] = _of_file(files[i], each, moments[i])
+    if not options.columns.chosen:
+        folders.refuse_unknown_header(parts)
     return folders.joined(str(path), parts)
 
 

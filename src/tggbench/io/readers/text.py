@@ -13,6 +13,7 @@ from operator import ge
 
 from tggbench.errors import InputError
 from tggbench.io.layouts import konect_kind
+from tggbench.io.numbers import is_number
 from tggbench.io.options import Options
 from tggbench.io.readers.packing import CHUNK, File
 from tggbench.io.spreadsheets import SPREADSHEET_ERROR
@@ -39,7 +40,9 @@ def text_table(file: File, expected: Expected, options: Options) -> Iterator[Tab
     encoding = _encoding(file, options.encoding)
     with file.open() as stream, io.TextIOWrapper(stream, encoding, newline="") as lines:
         try:
-            table = parse_table(file.name, lines, expected, verbatim=options.verbatim)
+            table = parse_table(
+                file.name, lines, expected, verbatim=options.verbatim, usual=options.delimiter
+            )
             if encoding == _WESTERN and options.encoding is None:
                 table.notes.append("The text is taken as Windows-1252; --encoding names another.")
             yield table
@@ -50,12 +53,12 @@ def text_table(file: File, expected: Expected, options: Options) -> Iterator[Tab
 
 
 def parse_table(
-    name: str, lines: Iterator[str], expected: Expected, *, verbatim: bool = False
+    name: str, lines: Iterator[str], expected: Expected, *, verbatim: bool = False, usual: str = ""
 ) -> Table:
     opening = list(islice(lines, _OPENING_LINES))
-    delimiter = "," if verbatim else _delimiter(opening, expected)
+    delimiter = "," if verbatim else _delimiter(opening, expected, usual)
     rows = _rows(name, chain(opening, lines), delimiter, verbatim=verbatim)
-    return replace(find_table(name, rows, expected), semicolons=delimiter == ";")
+    return replace(find_table(name, rows, expected), delimiter=delimiter)
 
 
 def _encoding(file: File, given: str | None) -> str:
@@ -92,7 +95,7 @@ def _scan_utf8(file: File) -> tuple[int | None, bool]:
     return bad_line, has_utf8
 
 
-def _delimiter(lines: list[str], expected: Expected) -> str:
+def _delimiter(lines: list[str], expected: Expected, usual: str) -> str:
     """The one that gives a known header, or else rows of one width that hold a time."""
     if konect_kind(lines) and "," not in lines[-1]:
         return " "  # KONECT mixes spaces and tabs
@@ -106,10 +109,14 @@ def _delimiter(lines: list[str], expected: Expected) -> str:
             if expected.is_data(row):
                 break
     fits = {mark: _fit(rows, expected.min_width) for mark, rows in trials.items()}
+    if usual.strip(" ") and fits[usual][0] == 1:
+        return usual
     # Names and dates hold spaces, so spaces come last. Only edge lists must hold a time.
     enough = (0.5, expected.min_width > 2)
     likely = [m for m in _DELIMITERS[:-1] if all(map(ge, fits[m], enough))]
     best = max(likely or _DELIMITERS, key=fits.__getitem__)
+    if best == "," and fits[" "][0] == 1 and all(map(is_number, chain(*trials[" "]))):
+        return " "  # the commas are decimal marks
     return best if fits[best][0] else ","
 
 
