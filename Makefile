@@ -1,9 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 PORT ?= 5000
-DATASET ?= collegemsg
 JOBS ?= 1
 PROFILE ?= .
+DATASET ?= $(if $(filter paper paper/,$(PROFILE)),england_covid,collegemsg)
 
 BIN := $(abspath $(VENV))/bin
 INSTALLED := $(VENV)/installed
@@ -51,9 +51,15 @@ lint: $(INSTALLED) ## Check style, types and the direction of imports
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
-bench: $(INSTALLED) ## Time the snapshot statistics against NetworkX, and DYMOND at scale
+bench: $(INSTALLED) ## Reproduce the times in docs/; the last takes half an hour
 	"$(BIN)/python" benchmarks/snapshot_statistics.py
 	"$(BIN)/python" benchmarks/dymond_scale.py
+	"$(BIN)/python" benchmarks/nndr_search.py
+	"$(BIN)/python" benchmarks/link_predictor.py
+	"$(BIN)/python" benchmarks/kernel_gram.py
+	"$(BIN)/python" benchmarks/age_scale.py
+	"$(BIN)/python" benchmarks/d2g2_scale.py
+	"$(BIN)/python" benchmarks/generators.py
 
 install: $(INSTALLED) ## Only create .venv and install
 

@@ -9,7 +9,8 @@ import pytest
 
 import tggbench
 from tggbench.experiments import layout, summary
-from tggbench.experiments.records import CELL, STATUS
+from tggbench.experiments.memo import MEMO
+from tggbench.experiments.records import ANALYSIS, CELL, STATUS
 
 SAMPLES = Path(__file__).with_name("samples")
 EVENTS = [[0, 1, 0], [0, 3, 0], [1, 2, 2]]
@@ -61,3 +62,20 @@ def test_pipeline_files(monkeypatch, capsys):
     monkeypatch.setattr(layout, "RESULTS", SAMPLES / "results-1.json")
     assert summary.finish() == 0
     assert f"{cell['scores']['summary/error']:.4g}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["tigger", "tigger-i", "damnets", "age", "d2g2"])
+def test_neural_checkpoints(name, tmp_path):
+    stored = tggbench.load_generator(SAMPLES / f"{name}-1.ckpt")
+    sample = stored.sample(1)
+    assert (stored.name, sample.num_snapshots) == (name, stored.template.num_snapshots)
+    assert sample.num_edges
+    stored.save(tmp_path / "again.ckpt")
+    with np.load(SAMPLES / f"{name}-1.ckpt") as old, np.load(tmp_path / "again.ckpt") as new:
+        assert all(np.array_equal(old[key], new[key]) for key in old if key != "header")
+
+
+def test_analyses_and_memos():
+    (row,) = ANALYSIS.read_json(SAMPLES / "analysis-1.json")["rows"]
+    assert (row["step"], row["scores"]["privacy/edge_overlap"]) == (0, 1)
+    assert MEMO.read_archive(SAMPLES / "memo-1.npz")[1]["w"].tolist() == [0, 1, 2]

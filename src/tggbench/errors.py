@@ -1,5 +1,6 @@
 """Errors that the user can mend. The command line prints them without a traceback."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -10,6 +11,19 @@ class InputError(ValueError):
 
 class DatasetUnavailableError(InputError):
     """A named dataset is in neither the mirror nor the cache, and could not be downloaded."""
+
+
+class TrainingError(InputError):
+    """A network diverged, or would not fit in memory."""
+
+
+def without_quoted(message: str) -> str:
+    """For a failure's reason in a report or in MLflow: what it quotes may be a real node's id.
+
+    >>> without_quoted("Line 3: the node 'ann' isn't 'ok' but 'o'k'. KeyError: 'bo")
+    "Line 3: the node '...' isn't '...' but '...'. KeyError: '...'"
+    """
+    return re.sub(r"""(?<!\w)(['"]).*?(\1(?!\w)|$)""", "'...'", message, flags=re.DOTALL)
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:

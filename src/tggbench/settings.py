@@ -1,5 +1,6 @@
 """Validated settings, whose errors name the key and the remedy."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -34,3 +35,12 @@ class Settings(BaseModel):
             if problem["type"] not in ("value_error", "missing"):
                 message += f", not {problem['input']!r}."
             raise InputError(": ".join(filter(None, [owner, place, message]))) from None
+
+
+def recorded(settings: Settings, **options: Any) -> dict[str, Any]:
+    """As JSON, for a result. An outside class's odd values become text: build nothing on it."""
+    return settings.model_dump(mode="json", fallback=_steady_repr, **options)
+
+
+def _steady_repr(value: object) -> str:
+    return re.sub(r" at 0x[0-9a-f]+", "", repr(value))

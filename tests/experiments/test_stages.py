@@ -16,6 +16,7 @@ from tggbench.experiments.memo import folder_memo
 from tggbench.experiments.params import read_params
 from tggbench.experiments.plan import plan
 from tggbench.experiments.records import CELL, STATUS
+from tggbench.experiments.runs import remarks_of
 from tggbench.experiments.store import open_experiment
 
 from project import ROOT, Project
@@ -69,6 +70,7 @@ def test_the_shipped_params_are_valid_and_hold_the_study(folder):
         ({"datasets": {"exampel": {"path": "x.csv"}}}, "Did you mean 'exampel'"),
         ({"datasets": {"example": {"path": "x.csv", "bin": "daily"}}}, "duration"),
         ({"datasets": {"bitcoin": {"path": "x.csv"}}}, "another name"),
+        ({"grid": {"datasets": {"example": {"bin": 7}}, "seeds": [0], "fit_seed": 0}}, "Remove it"),
         ({"models": {"a; b": {"generator": "copy"}}}, "only letters"),
         ({"models": {"controls": {"generator": "copy"}}}, "cannot be called"),
         ({"grid": {"datasets": ["example"], "seeds": [1, 1], "fit_seed": 0}}, "twice"),
@@ -261,3 +263,15 @@ def test_a_memo_computes_once_for_the_same_inputs(tmp_path):
     (stored,) = tmp_path.glob("*/*.npz")
     stored.write_bytes(b"damaged")
     assert remembered(4, "b") == 4
+
+
+def test_an_id_in_a_failure_reaches_neither_the_report_nor_mlflow(project, capsys):
+    (project.folder / "data/example.csv").write_text("src,dst,t\nsecret,b,1\n secret,b,2\n")
+    run_to_summary(params_of(project))
+    summary.report()
+    summary.finish()
+    assert "secret" in capsys.readouterr().err
+    published = [path.read_text() for path in layout.REPORT.parent.iterdir()]
+    published.append(remarks_of(project.results()["example", "flaky", 0])["reason"])
+    assert all("secret" not in text for text in published)
+    assert "only by spaces" in layout.REPORT.read_text()

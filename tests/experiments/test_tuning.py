@@ -15,6 +15,7 @@ import tggbench
 from tggbench.cli.main import main
 from tggbench.experiments.params import Tracking, read_params
 from tggbench.experiments.store import open_experiment
+from tggbench.experiments.tuned import read_tuned
 from tggbench.experiments.tuning.study import Study
 from tggbench.experiments.tuning.task import Objective, Task
 from tggbench.experiments.tuning.trial import TrialRunner
@@ -35,8 +36,8 @@ class Toy:
     search_space = {"level": tggbench.Range(0.0, 1.0), "steps": tggbench.Range(1, 100)}
     budget_settings = ("steps",)
 
-    def __init__(self, level=0.5, steps=50):
-        self.level = level
+    def __init__(self, level=0.5, steps=50, dtype=np.float32, cap=np.inf):
+        self.level = float(dtype(min(level, cap)))
 
     def fit(self, graph, seed):
         with open("fits", "a") as file:
@@ -152,9 +153,9 @@ def test_failures_and_pruning_are_logged_and_the_best_reaches_the_profile(projec
     assert pictures == {"history", "importance", "error_against_copying"}
 
     (tuned,) = read_params().contenders("toy", "example")
-    assert (tuned.settings, tuned.tuned.trials) == (result["best"]["settings"], 5)
+    assert (tuned.given, tuned.tuned.trials) == (result["best"]["settings"], 5)
     made = run("generate example --model toy --profile . --set steps=77 -o g.csv --json")
-    assert made["settings"] == result["best"]["settings"] | {"steps": 77}
+    assert made["settings"].items() >= (result["best"]["settings"] | {"steps": 77}).items()
 
     # Nothing is left to do, so nothing may change: DVC would rerun the model.
     written = Path("tuned.yaml").read_text()
@@ -200,6 +201,8 @@ def test_a_study_resumes_only_as_it_began(project, run):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(generator_class("toy:Switch"), "search_space", {"level": (0.5, 1)})
         assert "different search space" in run(command, 2)
+    Path("toy.py").write_text(f"{_TOY}\n# edited")
+    assert "different code" in run(command, 2)
     project.params["datasets"]["example"]["bin"] = "2d"
     refusal = run(command, 2)
     assert ("different data" in refusal, "--restart" in refusal) == (True, True)
@@ -209,11 +212,13 @@ def test_a_study_resumes_only_as_it_began(project, run):
     assert len(tuning_runs()[2]) == 2
 
 
-def test_a_study_that_only_fails_ends_with_the_reason(run):
+def test_a_study_that_only_fails_ends_and_tries_its_default_again(run):
     Path("plan").write_text("raise " * 50)
     assert "No trial has been completed. RuntimeError: no luck" in run(
         "tune example --model toy", 2
     )
+    Path("plan").write_text("")
+    assert run("tune example --model toy --trials 1 --json")["default"]["number"] == 6
 
 
 @pytest.mark.parametrize(
@@ -236,10 +241,7 @@ def test_mistakes(run, options, message):
 
 def dymond_task(objective="summary/error"):
     kind, graph = generator_class("dymond"), tggbench.load(ROOT / "tests/samples/graph-1.npz")
-    baseline = kind.settings_type().model_dump()
-    return Task(
-        "d", "m", "dymond", graph, "full", Objective.parse(objective, kind), baseline, {}, {}, 0
-    )
+    return Task("d", "m", "dymond", graph, "full", Objective.parse(objective, kind), {}, {}, {}, 0)
 
 
 def test_two_studies_on_one_journal_share_the_work(tmp_path):
@@ -269,3 +271,14 @@ def test_every_stage_has_its_key_in_the_shipped_tuned_file(folder):
     params = read_params(ROOT / folder / "params.yaml")
     keys = read_yaml(ROOT / folder / "tuned.yaml")["datasets"]
     assert all(params.models.keys() <= keys[name].keys() for name in params.grid.datasets)
+
+
+def test_a_stored_study_resumes_and_its_tuned_file_opens(tmp_path):
+    shutil.copytree(ROOT / "tests/samples/study-1", tmp_path / "study")
+    shutil.copy(ROOT / "tests/samples/tuned-1.yaml", tmp_path / "tuned.yaml")
+    study = Study(tmp_path / "study", dymond_task())
+    default, other = study.trials()
+    assert (default["default"], other["value"]) == (True, other["scores"]["summary/error"])
+    assert study.begin(3).number == 2
+    entries = read_tuned(tmp_path)["d"]
+    assert (entries["dymond"].settings, entries["age"]) == (other["settings"], None)

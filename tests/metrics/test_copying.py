@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score, roc_curve
 
 import tggbench
 from tggbench import InputError, TemporalGraph
+from tggbench.arrays import timed
 from tggbench.metrics.copying.alignment import Side, alignments
 from tggbench.metrics.copying.membership import Membership, attack_strength
 from tggbench.metrics.copying.overlap import Overlap
@@ -128,6 +129,15 @@ def test_a_renamed_copy_is_caught_when_delayed_or_reordered(dataset, name):
     for times in (np.arange(length) + 3, np.random.default_rng(0).permutation(length)):
         scores = overlaps(real, disguised(real, times))
         assert min(scores["matched_pair_overlap"], scores["snapshot_overlap"]) >= 0.9
+
+
+@pytest.mark.parametrize("name", [*STUDY, "collegemsg"])
+def test_a_renamed_copy_of_some_snapshots_is_caught(dataset, name):
+    real, rng = dataset(name), np.random.default_rng(0)
+    length = real.num_snapshots
+    for chosen in (rng.permutation(length)[: length // 2], rng.integers(length, size=length)):
+        part = TemporalGraph(timed([real.snapshot(t) for t in chosen]), node_ids=real.node_ids)
+        assert overlaps(real, disguised(part))["snapshot_overlap"] >= 0.9
 
 
 def test_the_most_exposed_node_is_the_one_whose_edges_were_kept():

@@ -3,11 +3,13 @@ from itertools import repeat
 import pytest
 import torch
 
-from tggbench import InputError
+from tggbench import InputError, evaluate
 from tggbench.training.learner import Learner, train
 from tggbench.training.listening import listening
 from tggbench.training.memory import require_memory
 from tggbench.training.runtime import count_weights, seeded
+
+from strategies import random_graph
 
 
 class Walker(Learner):
@@ -85,3 +87,11 @@ def test_a_network_too_large_to_hold_is_measured_and_refused():
     weights = count_weights(lambda: torch.nn.Linear(10**8, 10**7, bias=False))
     with pytest.raises(InputError, match=r"It needs about 4,000,000.0 GB .* Shrink it"):
         require_memory(4 * weights, "It", "Shrink it.")
+
+
+def test_a_measuring_network_that_cannot_be_trained_costs_no_other_score(monkeypatch):
+    monkeypatch.setattr("tggbench.training.memory._host_bytes", lambda: 1000)
+    graph = random_graph(20, 6, 150)
+    result = evaluate(graph, graph, "quality,utility,nndr")
+    assert result.scores["quality/degree"] == 0
+    assert all("memory" in result.reasons[n] for n in ("utility/link_auc", "privacy/nndr_dtw"))

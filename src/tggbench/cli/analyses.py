@@ -35,6 +35,7 @@ def audit(
     from tggbench.metrics.catalogue import MEMBERSHIP, EvaluationSettings
     from tggbench.metrics.conditions import Condition
     from tggbench.metrics.copying.overlap import Overlap
+    from tggbench.settings import recorded
 
     conditions = [Condition.parse(text) for text in requirements or []]
     for condition in conditions:
@@ -54,7 +55,7 @@ def audit(
             attack = Audit(real, generator, seed=seed, device=device)
             sample = generator.sample(seed, mode=its_mode)
         row = {"name": name, "control": generator.is_control, "mode": its_mode}
-        row |= {"settings": generator.settings.model_dump(mode="json")}
+        row |= {"settings": recorded(generator.settings)}
         if exposed and generator is audited:
             row["exposed"] = Overlap(real).most_exposed(sample, exposed)
         rows.append(row | attack.score(sample).as_json())

@@ -42,6 +42,7 @@ def generate(
     """Fit a generator on a graph, and write a sample."""
     from tggbench.io.files import refuse_folder
     from tggbench.io.writing import check_destination
+    from tggbench.settings import recorded
 
     check_destination(output, times, spreadsheet_safe=spreadsheet_safe)
     inputs = input_files(graph, reading)
@@ -70,7 +71,7 @@ def generate(
     tggbench.save(sample, output, times=times, spreadsheet_safe=spreadsheet_safe)
 
     if as_json:
-        settings = generator.settings.model_dump(mode="json")
+        settings = recorded(generator.settings)
         run = {"model": generator.name, "mode": mode, "seed": seed, "settings": settings}
         options.print_json({"output": str(output), **run, **sample.describe(), "info": sample.info})
         return

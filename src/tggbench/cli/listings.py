@@ -75,6 +75,7 @@ def models(as_json: options.Json = False) -> None:
 
 def _model_entry(name: str) -> dict[str, Any]:
     from tggbench.generators.registry import generator_class
+    from tggbench.settings import recorded
 
     kind = generator_class(name)
     return {
@@ -84,5 +85,5 @@ def _model_entry(name: str) -> dict[str, Any]:
         "modes": kind.modes,
         "makes_features": kind.makes_features,
         "keeps_node_ids": kind.keeps_node_ids,
-        "settings": kind.settings_type.checked({}, name).model_dump(mode="json"),
+        "settings": recorded(kind.settings_type.checked({}, name)),
     }

@@ -86,7 +86,8 @@ def _print_result(result: dict[str, Any]) -> None:
     print_scores(title, [*columns, ("default", column(default) if default else {})])
     print("\nThe best score was selected on these draws, so expect a worse one on others.")
     if result["tuned_file"]:
-        print(printable(f"Saved in {result['tuned_file']}; the next `dvc repro` uses them."))
+        when = "" if result["in_grid"] else ", once the dataset is under grid.datasets"
+        print(printable(f"Saved in {result['tuned_file']}. The next `dvc repro` uses them{when}."))
     else:
         flags = [f"--set {shlex.quote(f'{n}={_as_typed(v)}')}" for n, v in best["settings"].items()]
         print(printable(f"To use these settings: {' '.join(flags)}"))

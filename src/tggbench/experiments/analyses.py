@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from tggbench.errors import DatasetUnavailableError
+from tggbench.errors import DatasetUnavailableError, InputError
 from tggbench.experiments import layout, provenance
 from tggbench.experiments.isolation import run_limited
 from tggbench.experiments.params import DatasetParams, Params
@@ -74,6 +74,11 @@ def analysis_records(params: Params) -> list[Record]:
         for kind, names in params.analyses
         for target in (product(names, params.groups) if kind == "audit" else zip(names))
     ]
+    if missing := [path for path in paths if not path.exists()]:
+        raise InputError(
+            f"No stage has written {missing[0]}. The key analyses needs the stages for them, "
+            "which are in paper/dvc.yaml."
+        )
     return [ANALYSIS.read_json(path) for path in paths]
 
 
@@ -133,7 +138,7 @@ def _audit(params: Params, dataset: str, group: str) -> Record:
     real, cells, rows = read_stored(layout.prepared(dataset)), cells_of(params, dataset, group), []
     for contender in params.contenders(group, dataset):
         log.info("Auditing %s on %s.", contender.label, dataset)
-        attack = Audit(real, contender.kind(**contender.settings), seed=params.grid.fit_seed)
+        attack = Audit(real, contender.kind(**contender.given), seed=params.grid.fit_seed)
         for cell in (cell for cell in cells if cell.model == contender.label):
             scored = attack.score(attack.model.sample(cell.seed, mode=cell.mode))
             rows.append(vars(cell) | {"step": cell.seed} | scored.as_json())

@@ -24,7 +24,6 @@ from tggbench.experiments.records import (
     stage_outcome,
 )
 from tggbench.generators.base import Generator
-from tggbench.generators.registry import generator
 from tggbench.io.files import sha256_of
 from tggbench.io.stored import read_stored, write_stored
 from tggbench.versions import versions
@@ -91,7 +90,7 @@ def _fit_and_sample(
     dataset: str, contender: Contender, fit_seed: int, todo: dict[Cell, Record]
 ) -> None:
     real = read_stored(layout.prepared(dataset))
-    model = generator(contender.generator, **contender.settings)
+    model = contender.kind(**contender.given)
     if contender.tuned and contender.tuned.data_hash not in (None, real.fingerprint):
         log.warning("%s has changed since %s was tuned on it.", dataset, contender.label)
     log.info("Fitting %s on %s.", contender.label, dataset)

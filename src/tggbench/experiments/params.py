@@ -1,6 +1,7 @@
 """``params.yaml``, validated in full before any stage does work."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -18,7 +19,7 @@ from tggbench.graph import TemporalGraph
 from tggbench.io.binning import Binning
 from tggbench.loading import load, source_files
 from tggbench.metrics.catalogue import EvaluationSettings, metric_groups
-from tggbench.settings import Settings
+from tggbench.settings import Settings, recorded
 
 CONTROLS = "controls"
 """The group of all controls, which share their stages. Each model is a group of its own."""
@@ -133,7 +134,7 @@ class Contender:
     given: dict[str, Any]
     """The profile's settings, and over them any tuned ones."""
     settings: dict[str, Any]
-    """With the defaults filled in."""
+    """For the record, with the defaults filled in."""
     tuned: Tuned | None
 
     @property
@@ -168,9 +169,22 @@ class Params(Settings):
             tuned = None if group == CONTROLS else self._tuned.get(dataset or "", {}).get(label)
             if tuned:
                 given, owner = given | tuned.settings, f"{layout.TUNED}: {dataset}.{label}"
-            settings = kind.settings_type.checked(given, owner).model_dump(mode="json")
+            settings = recorded(kind.settings_type.checked(given, owner))
             contenders.append(Contender(label, name, given, settings, tuned))
         return contenders
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_shadowed_entries(cls, values: Any) -> Any:
+        """YAML lets an entry of ``datasets`` silently replace one merged in from the grid."""
+        with suppress(LookupError, TypeError, AttributeError):  # left for the fields to explain
+            for name, entry in values["grid"]["datasets"].items():
+                if (entry or {}) != (values["datasets"][name] or {}):
+                    raise ValueError(
+                        f"{name} has other options under datasets than under grid.datasets. "
+                        "Remove it from datasets."
+                    )
+        return values
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

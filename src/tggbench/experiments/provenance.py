@@ -13,7 +13,7 @@ from tggbench.io.files import sha256_of
 from tggbench.versions import versions
 
 _PACKAGE = Path(__file__).parents[1]
-_NOT_THE_USERS = {"torch", "pytorch_lightning", "lightning_fabric", "sklearn"}
+_LIBRARIES = {*sys.stdlib_module_names, "torch", "pytorch_lightning", "lightning_fabric", "sklearn"}
 _SHARED = ("graph.py", "arrays.py", "compiled.py", "settings.py", "io/stored.py")
 _SCORING = ("metrics", "models", "kernel", "training", "scores.py", "experiments/scoring.py")
 
@@ -37,18 +37,30 @@ def analysis_code() -> str:
 
 
 def generator_code(kind: type[Generator]) -> str:
-    """Covers the package, or lone module, of the class and of each class that it extends."""
-    sources = _own("generators/base.py", "training", "experiments/generation.py")
-    if issubclass(kind, Adapter):
-        sources += _own("generators/adapter.py")
-    for ancestor in set((kind.wrapped if issubclass(kind, Adapter) else kind).__mro__) - {
-        Generator
-    }:
-        if ancestor.__module__.partition(".")[0] not in sys.stdlib_module_names | _NOT_THE_USERS:
+    shared = (
+        "generators/base.py",
+        "generators/adapter.py",
+        "training",
+        "experiments/generation.py",
+    )
+    return _hash_of(_own(*shared) + _sources_of(kind))
+
+
+def outside_code(kind: type[Generator]) -> str | None:
+    """Only a user's own code, so that upgrading tggbench leaves it the same."""
+    theirs = [source for source in _sources_of(kind) if not source.is_relative_to(_PACKAGE)]
+    return digest(_file_hashes(theirs))[:12] if theirs else None
+
+
+def _sources_of(kind: type[Generator]) -> list[Path]:
+    """The package, or lone module, of the class and of each class that it extends."""
+    sources = []
+    for ancestor in (kind.wrapped if issubclass(kind, Adapter) else kind).__mro__:
+        if ancestor is not Generator and ancestor.__module__.partition(".")[0] not in _LIBRARIES:
             module = Path(inspect.getfile(ancestor))
             in_package = module.with_name("__init__.py").exists()
             sources += [module.parent] if in_package else _with_sibling_imports(module)
-    return _hash_of(sources)
+    return sources
 
 
 def _with_sibling_imports(module: Path) -> list[Path]:
@@ -69,5 +81,9 @@ def _own(*parts: str) -> list[Path]:
 
 
 def _hash_of(sources: Iterable[Path]) -> str:
+    return digest([_file_hashes(sources), versions()])
+
+
+def _file_hashes(sources: Iterable[Path]) -> list[str]:
     files = {file for s in sources for file in (s.rglob("*.py") if s.is_dir() else [s])}
-    return digest([sorted(map(sha256_of, files)), versions()])
+    return sorted(map(sha256_of, files))

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tggbench.errors import without_quoted
 from tggbench.experiments.records import Record
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ def points_of(result: Record, step: int = 0) -> Iterator[Point]:
 def remarks_of(result: Record) -> Record:
     """As tags: why a record failed or a score is NaN, and which scores are estimates."""
     return (
-        {"reason": result.get("reason")}
+        {"reason": without_quoted(result.get("reason") or "")}
         | flattened("undefined", result.get("reasons", {}))
         | flattened("note", result.get("notes", {}))
         | flattened("version", result.get("versions", {}))

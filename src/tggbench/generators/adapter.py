@@ -12,7 +12,7 @@ from tggbench.arrays import AnyArray
 from tggbench.errors import InputError
 from tggbench.generators.base import Generator
 from tggbench.graph import TemporalGraph
-from tggbench.settings import Settings
+from tggbench.settings import Settings, recorded
 
 _DECLARATIONS = (
     "modes",
@@ -40,8 +40,10 @@ class Adapter(Generator):
         self.curves = {name: [float(value) for value in curve] for name, curve in curves.items()}
 
     def _sample(self, seed: int, mode: str, **sizes: int) -> TemporalGraph:
-        sample: TemporalGraph | AnyArray = _call(self._model.sample, seed=seed, mode=mode, **sizes)
-        if isinstance(sample, np.ndarray):
+        sample: TemporalGraph | AnyArray | list[Any] = _call(
+            self._model.sample, seed=seed, mode=mode, **sizes
+        )
+        if isinstance(sample, np.ndarray | list):
             return self.template.with_events(sample)
         return sample
 
@@ -53,6 +55,10 @@ class Adapter(Generator):
         self._require_state_methods()
         self._model = self.wrapped(**dict(self.settings))
         self._model.set_state(dict(state))
+
+    def _saved_settings(self) -> dict[str, Any]:
+        """Only those given, since a default such as a dtype would not come back from JSON."""
+        return recorded(self.settings, exclude_unset=True)
 
     @classmethod
     def can_be_saved(cls) -> bool:

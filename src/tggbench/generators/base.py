@@ -116,7 +116,7 @@ class Generator(ABC):
         template, template_arrays = pack(self.template)
         header = {
             "model": self.name,
-            "settings": self.settings.model_dump(mode="json"),
+            "settings": self._saved_settings(),
             "data_fingerprint": self.data_fingerprint,
             "curves": self.curves,
             "template": template,
@@ -160,6 +160,9 @@ class Generator(ABC):
 
     def _restore(self, state: Mapping[str, AnyArray]) -> None:
         raise InputError(f"{self.name} cannot be loaded: it does not define _restore.")
+
+    def _saved_settings(self) -> dict[str, Any]:
+        return self.settings.model_dump(mode="json")
 
     def _kept_of(self, graph: TemporalGraph) -> TemporalGraph:
         return graph.with_events([], sides=graph.sides)

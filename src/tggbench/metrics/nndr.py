@@ -9,7 +9,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from tggbench.arrays import Floats, Mask
-from tggbench.errors import require_known
+from tggbench.errors import TrainingError, require_known
 from tggbench.graph import TemporalGraph, require_graph
 from tggbench.metrics.embedder import Embedder, Embedding
 from tggbench.metrics.encoder_inputs import STRUCTURE, Inputs, NotScored, linked_part
@@ -106,7 +106,7 @@ class _Space:
             order = np.random.default_rng([self._seed, 2]).permutation(graph.num_nodes)
             sample = order[: self._settings.max_nodes]
             embedding = self._embedder.embed(graph, sample)
-        except NotScored as reason:
+        except (NotScored, TrainingError) as reason:
             return self._unscored(str(reason), self._dtw, self._l1, self._l2)
         result = self._by_dtw(embedding.series, generated)
         width = embedding.last.shape[1]

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tggbench.errors import require_known
+from tggbench.errors import TrainingError, require_known
 from tggbench.graph import TemporalGraph, require_graph
 from tggbench.metrics.encoder_inputs import STRUCTURE, Inputs, NotScored
 from tggbench.metrics.link_forecasting import LinkForecasting
@@ -77,7 +77,7 @@ class Utility:
             kind, suffix = _TRAININGS[task]
             try:
                 part = self._score_task(task, generated)
-            except NotScored as reason:
+            except (NotScored, TrainingError) as reason:
                 part = Scores(reasons=dict.fromkeys(kind.names, str(reason)))
             result.update(_suffixed(part, suffix))
         return result
@@ -96,7 +96,7 @@ class Utility:
             name = "The generated graph"
             result.scores = test.measure(generated, name, inputs, self._settings, self._device)
             result.notes = dict(test.notes)
-        except NotScored as reason:
+        except (NotScored, TrainingError) as reason:
             result.reasons |= dict.fromkeys(baseline, str(reason))
         original = self._original_aucs(task, test, inputs)
         for name, value in baseline.items():

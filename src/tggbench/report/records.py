@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
-from tggbench.errors import InputError
+from tggbench.errors import InputError, without_quoted
 from tggbench.io.formats import Format
 from tggbench.tables import printable
 
@@ -80,7 +80,7 @@ class _Tuning(BaseModel):
 
 class Outcome(BaseModel):
     state: _Text = "ok"
-    reason: _Text | None = None
+    reason: Annotated[_Text, AfterValidator(without_quoted)] | None = None
 
     @property
     def is_ok(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 
-from tggbench.errors import InputError
+from tggbench.errors import TrainingError
 from tggbench.training.listening import announce
 from tggbench.training.progress import progress
 from tggbench.training.trainer import run_trainer
@@ -162,7 +162,7 @@ class _Monitor(Callback):
         return means.named("validation")
 
 
-def _diverged(label: str, what: str, step: int) -> InputError:
-    return InputError(
+def _diverged(label: str, what: str, step: int) -> TrainingError:
+    return TrainingError(
         f"{label} diverged: {what} became NaN or infinite by step {step}. Lower the learning rate."
     )

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from tggbench.errors import InputError
+from tggbench.errors import TrainingError
 
 BYTES_PER_WEIGHT = 20
 """A float32 weight, its gradient, Adam's two moments, and the copy kept by early stopping."""
@@ -16,7 +16,7 @@ def require_memory(needed_bytes: float, what: str, remedy: str, device: str = "c
     held = _gpu_bytes() if device == "cuda" else _host_bytes()
     if needed_bytes > held:
         place = "the GPU" if device == "cuda" else "this machine"
-        raise InputError(
+        raise TrainingError(
             f"{what} needs about {needed_bytes / 1e9:,.1f} GB of memory, and {place} has "
             f"{held / 1e9:,.1f} GB. {remedy}"
         )

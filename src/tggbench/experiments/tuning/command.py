@@ -20,6 +20,7 @@ from tggbench.experiments.tuning.task import DEFAULT_OBJECTIVE, Objective, Task
 from tggbench.generators.registry import control_names, generator_class, registered
 from tggbench.loading import load
 from tggbench.metrics.catalogue import EvaluationSettings
+from tggbench.settings import recorded
 from tggbench.training.devices import check_device
 
 log = logging.getLogger(__name__)
@@ -93,6 +94,7 @@ def tune(
         "gave_up": results["gave_up"],
         "study": str(study.folder),
         "tuned_file": written,
+        "in_grid": bool(profile and task.dataset in profile.params.grid.datasets),
         "mlflow": results["address"],
     }
 
@@ -106,7 +108,7 @@ def _task(request: Request, profile: Profile | None) -> tuple[Task, bool]:
     label, generator = (entry.label, entry.generator) if entry else (request.model, request.model)
     kind = generator_class(generator)
     given = {**(entry.given if entry else {}), **request.pinned}
-    baseline = kind.settings_type.checked(given, label).model_dump(mode="json")
+    baseline = recorded(kind.settings_type.checked(given, label))
     objective = Objective.parse(request.objective or DEFAULT_OBJECTIVE, kind)
     mode = kind.checked_mode(request.mode)
 
@@ -122,7 +124,7 @@ def _task(request: Request, profile: Profile | None) -> tuple[Task, bool]:
         graph=graph,
         mode=mode,
         objective=objective,
-        baseline=baseline,
+        given=given,
         pinned={name: baseline[name] for name in request.pinned},
         evaluation=evaluation.model_dump(mode="json", exclude={"metrics", "seed"}),
         seed=request.seed,

@@ -50,6 +50,7 @@ class Study:
             self.identity = self._identify()
             self._study = self._open_journal()
             self._reap()
+            self._earlier_trials = len(self._study.trials)
 
     def begin(self, wanted: int | None) -> Trial | None:
         """The next trial, or None if enough are done or under way, or the space is used up."""
@@ -60,7 +61,7 @@ class Study:
             if wanted is not None and sum(t.state in counted for t in trials) >= wanted:
                 return None
             if not any(trial.state == TrialState.WAITING for trial in trials):
-                tried = [trial for trial in trials if state_of(trial) != INTERRUPTED]
+                tried = [trial for trial in trials if not self._is_worth_repeating(trial)]
                 settings = propose(self.task, tried, seed=[self.task.seed, len(trials)])
                 if settings is None:
                     return None
@@ -109,6 +110,12 @@ class Study:
             if len({trial.value for trial in complete}) < 2:
                 return {}
             return optuna.importance.get_param_importances(self._study)
+
+    def _is_worth_repeating(self, trial: FrozenTrial) -> bool:
+        """The default is the yardstick, so each run gives it another chance."""
+        if state_of(trial) == FAILED:
+            return self.is_default(trial.params) and trial.number < self._earlier_trials
+        return state_of(trial) == INTERRUPTED
 
     def _record(self, trial: FrozenTrial) -> Record:
         reported = [loss for _, loss in sorted(trial.intermediate_values.items())]

@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from tggbench.errors import InputError, require_known
+from tggbench.experiments.provenance import outside_code
 from tggbench.experiments.records import Record
 from tggbench.generators.base import Generator
 from tggbench.generators.registry import generator_class
 from tggbench.generators.search import Range, SearchSpace
 from tggbench.graph import TemporalGraph
 from tggbench.metrics.catalogue import DIRECTIONS, PROTOCOL, groups_for
+from tggbench.settings import recorded
 
 DEFAULT_OBJECTIVE = "summary/error + summary/copying"
 VALIDATION_LOSS = "validation/loss"
@@ -65,8 +68,8 @@ class Task:
     graph: TemporalGraph
     mode: str
     objective: Objective
-    baseline: Mapping[str, Any]
-    """Every setting of trial 0."""
+    given: Mapping[str, Any]
+    """The profile's settings and the user's, which each trial's go on top of."""
     pinned: Mapping[str, Any]
     """What the user set, which is not searched."""
     evaluation: Mapping[str, Any]
@@ -75,6 +78,11 @@ class Task:
     @property
     def kind(self) -> type[Generator]:
         return generator_class(self.generator)
+
+    @cached_property
+    def baseline(self) -> Record:
+        """Every setting of trial 0, as it is recorded."""
+        return recorded(self.kind.settings_type.checked(self.given, self.model))
 
     @property
     def trial_seed(self) -> int:
@@ -105,6 +113,7 @@ class Task:
             "data": self.graph.fingerprint,
             "objective": str(self.objective),
             "generator": self.kind.name,
+            "code": outside_code(self.kind),
             "mode": self.mode,
             "search space": spans,
             "default settings": dict(self.baseline),

@@ -14,6 +14,7 @@ from tggbench.experiments.tuning.task import VALIDATION_LOSS, Task
 from tggbench.generators.base import Generator
 from tggbench.metrics.catalogue import MEMBERSHIP
 from tggbench.metrics.evaluation import Evaluator
+from tggbench.settings import recorded
 from tggbench.training.listening import listening
 
 
@@ -33,14 +34,14 @@ class TrialRunner:
         os.environ["TGGBENCH_THREADS"] = str(self._threads)
         task = self._task
         try:
-            model, fit_seconds = time_call(partial(self._fit, {**task.baseline, **changes}))
+            model, fit_seconds = time_call(partial(self._fit, {**task.given, **changes}))
         except _PrunedError:
             return {}
         sample, sample_seconds = time_call(partial(model.sample, task.trial_seed, mode=task.mode))
         scored = self._evaluator.evaluate(sample)
         scores = dict(scored.scores)
         if set(MEMBERSHIP) & set(task.objective.terms):
-            fresh = task.kind(**model.settings.model_dump())
+            fresh = task.kind(**{**task.given, **changes})
             options: dict[str, Any] = {"mode": task.mode, "device": self._device}
             scores |= audit(task.graph, fresh, seed=task.trial_seed, **options).scores
         if VALIDATION_LOSS in model.curves:
@@ -82,7 +83,7 @@ class TrialRunner:
 
 
 def _read_by_fit(model: Generator) -> dict[str, Any]:
-    return model.settings.model_dump(exclude=set(model.sampling_settings))
+    return recorded(model.settings, exclude=set(model.sampling_settings))
 
 
 def _stop_if_pruned(check: int, loss: float) -> None:

@@ -33,16 +33,12 @@ class Side:
         return Arcs.of(np.pad(self.pairs, ((0, 0), (0, 1))), self.size)
 
     @cached_property
-    def activity(self) -> Floats:
-        return signatures.activity_series(self.events, self.size, self.snapshots)
-
-    @cached_property
     def node_profile(self) -> Floats:
         return signatures.timeless_profile(self.events, self.size)
 
     @cached_property
-    def snapshot_profile(self) -> Floats:
-        return signatures.snapshot_profile(self.events, self.snapshots)
+    def snapshot_profiles(self) -> tuple[Floats, Floats]:
+        return signatures.snapshot_profiles(self.events, self.snapshots)
 
     @cached_property
     def timed_keys(self) -> Ints:
@@ -126,8 +122,15 @@ def alignments(generated: Side, real: Side) -> list[Alignment]:
         """Match on timed edges, after moving each generated snapshot to the given time."""
         events = np.column_stack([generated.events[:, :2], times[generated.events[:, 2]]])
         arcs = Arcs.of(events, generated.size)
-        activity = signatures.activity_series(events, generated.size, real.snapshots)
-        search(signatures.match_signatures(activity, real.activity), arcs, real.timed_arcs)
+        # A copy may repeat some snapshots and lack others, so compare each shared time once.
+        _, firsts = np.unique(times, return_index=True)
+        ours = events[np.isin(generated.events[:, 2], firsts)]
+        theirs = real.events[np.isin(real.events[:, 2], times)]
+        activities = (
+            signatures.activity_series(part, side.size, real.snapshots)
+            for part, side in ((ours, generated), (theirs, real))
+        )
+        search(signatures.match_signatures(*activities), arcs, real.timed_arcs)
         if start is not None:
             search(start, arcs, real.timed_arcs)
 
@@ -137,7 +140,9 @@ def alignments(generated: Side, real: Side) -> list[Alignment]:
         return found
     if delay := signatures.likeliest_delay(np.diff(generated.offsets), np.diff(real.offsets)):
         search_at(np.clip(own_times - delay, 0, real.snapshots - 1))
-    search_at(signatures.nearest_snapshots(generated.snapshot_profile, real.snapshot_profile))
+    profiles = zip(generated.snapshot_profiles, real.snapshot_profiles, strict=True)
+    for times in np.unique([signatures.nearest_snapshots(*pair) for pair in profiles], axis=0):
+        search_at(times)
     timeless = signatures.match_signatures(generated.node_profile, real.node_profile)
     search(timeless, generated.pair_arcs, real.pair_arcs)
 

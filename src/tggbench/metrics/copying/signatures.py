@@ -43,8 +43,11 @@ def timeless_profile(events: Ints, size: int) -> Floats:
     return np.vstack(layers).T
 
 
-def snapshot_profile(events: Ints, snapshots: int) -> Floats:
-    """Each snapshot's size, its largest degrees, and how busy its nodes are overall."""
+def snapshot_profiles(events: Ints, snapshots: int) -> tuple[Floats, Floats]:
+    """Each snapshot's size and degrees; and the same with how busy its nodes are overall.
+
+    The second survives noise better, and the first the loss of other snapshots.
+    """
     owners, _, times = _both_ways(events)
     size = int(owners.max()) + 1
     cells, degrees = np.unique(times * size + owners, return_counts=True)
@@ -53,11 +56,11 @@ def snapshot_profile(events: Ints, snapshots: int) -> Floats:
     rank = np.arange(len(time)) - offsets_of(time, snapshots)[time]
     largest = np.zeros((snapshots, _LARGEST))
     largest[time[rank < _LARGEST], rank[rank < _LARGEST]] = ranked[rank < _LARGEST]
+    edges, nodes = np.bincount(times, minlength=snapshots), np.bincount(time, minlength=snapshots)
+    own = np.column_stack([_SIZE_WEIGHT * edges, nodes, largest])
     busy = np.log1p(np.bincount(owners)[owners])
     sums = [np.bincount(times, weights, snapshots) for weights in (busy, busy**2)]
-    edges, nodes = np.bincount(times, minlength=snapshots), np.bincount(time, minlength=snapshots)
-    profile = np.column_stack([_SIZE_WEIGHT * edges, nodes, *sums, largest])
-    return np.asarray(np.sqrt(profile))
+    return np.sqrt(own), np.sqrt(np.column_stack([own, *sums]))
 
 
 def nearest_snapshots(generated: Floats, real: Floats) -> Ints:

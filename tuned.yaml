@@ -1,0 +1,9 @@
+# `make tune` writes the best settings here, and they override those of params.yaml.
+# To go back to those, replace an entry by {}.
+format: tggbench-tuned
+version: 1
+datasets:
+  collegemsg:
+    dymond: {}
+  england_covid:
+    dymond: {}
