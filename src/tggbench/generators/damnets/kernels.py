@@ -12,7 +12,7 @@ from tggbench.arrays import AnyArray, Ints
 from tggbench.compiled import kernel
 
 # As in ``batching.Head``. For plain integers Numba would compile a kernel once for each value.
-_ROOT, _LEFT, _RIGHT, _ADD = np.arange(4)
+_ROOT, _LEFT, _RIGHT, _ADD = np.arange(4, dtype="int64")
 _MAX_DEPTH = 40
 _QUIET_ROWS = 16  # unchanged rows before looking ahead: a short run is slower than its rows
 _ONE, _TWO = np.float32(1), np.float32(2)
