@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import combinations, compress, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from tggbench import InputError, TemporalGraph
 from tggbench.generators.age.batches import make_pair
 from tggbench.generators.age.calibration import calibrate
 from tggbench.generators.age.coins import Coins
+from tggbench.generators.age.drift import fit_row_offset
 from tggbench.generators.age.generator import Age
 from tggbench.generators.age.layout import Layout, variant_for
 from tggbench.generators.age.network import build_network
@@ -20,7 +22,7 @@ from tggbench.generators.age.sampling import Sampler
 from tggbench.generators.age.settings import AgeSettings
 from tggbench.generators.age.transformer import Stack
 from tggbench.generators.neural.features import FeatureScale
-from tggbench.generators.neural.stepwise import Snapshot
+from tggbench.generators.neural.stepwise import Snapshot, Transition
 from tggbench.training.runtime import seeded
 
 from strategies import random_graph
@@ -107,16 +109,17 @@ class RecordingCoins(Coins):
         return values
 
 
-@pytest.mark.parametrize("source", [[], [(0, 3), (1, 3), (1, 4)]], ids=["empty", "some"])
+@every_variant
+@pytest.mark.parametrize("source", [[], [(0, 3), (1, 3)]], ids=["empty", "some"])
 @pytest.mark.parametrize(
-    "layout",
-    [Layout(variant, 5) for variant in VARIANTS[:3]] + [Layout(v, 5, 3) for v in VARIANTS],
-    ids=str,
+    ("nodes", "first_side", "count"),
+    [(4, 0, 64), (5, 3, 64), pytest.param(5, 0, 1024, marks=pytest.mark.slow)],
 )
-def test_the_probabilities_of_all_targets_sum_to_one(layout, source):
+def test_the_probabilities_of_all_targets_sum_to_one(variant, source, nodes, first_side, count):
+    layout = Layout(variant, nodes, first_side)
     edges = possible_edges(layout)
     targets = [snapshot(compress(edges, mask)) for mask in product([0, 1], repeat=len(edges))]
-    assert len(targets) == (64 if layout.first_side else 1024)
+    assert len(targets) == count
     network = random_network(layout, layers=1, window=2)
     logs = [float(p.edge_log_probability) for p in predict(network, snapshot(source), targets)]
     assert np.exp(logs).sum() == pytest.approx(1, abs=1e-5)
@@ -285,6 +288,18 @@ def test_the_feature_weight_counts_in_training_but_not_in_validation():
         assert curves[f"{stage}/loss"] == pytest.approx(parts, rel=1e-5)
 
 
+@pytest.mark.parametrize("bias", [-0.3, 0.3])
+def test_rollouts_find_the_offset_that_cancels_a_drift(bias):
+    rng, usual = np.random.default_rng(0), Snapshot(np.zeros((100, 2)))
+
+    def advance(source, offset):
+        size = np.sqrt(100 * len(source.edges)) * np.exp(bias + offset)
+        return Snapshot(np.zeros((rng.poisson(size), 2)))
+
+    offset = fit_row_offset(advance, [Transition(usual, usual)] * 5, 20, rng)
+    assert offset == pytest.approx(-bias, abs=0.05)
+
+
 def test_the_variant_goes_by_size():
     few, many = snapshot([(0, 1)]), Snapshot(np.arange(20_000).reshape(-1, 2))
     assert variant_for(500, [few]) == "dense"
@@ -303,6 +318,12 @@ def test_a_series_that_runs_away_is_stopped():
 def test_what_cannot_fit_in_memory_is_refused_before_training():
     with pytest.raises(InputError, match=r"GB of memory.*Lower batch_size, width"):
         tiny(width=2**20).fit(random_graph(10, 4, 40))
+
+
+def test_the_stored_sample_still_loads():
+    sample = tggbench.load_generator(Path(__file__).parents[1] / "samples/age-1.ckpt").sample()
+    assert (sample.features.shape, sample.info["variant"]) == ((6, 10, 2), "sparse")
+    assert sample.edges_per_snapshot[1:].sum() > 0
 
 
 def test_the_width_must_divide_among_the_heads():

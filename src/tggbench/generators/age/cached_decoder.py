@@ -60,9 +60,9 @@ class CachedDecoder:
         window, position = self._window, self._position
         self._position += 1
         start = max(min(anchor - window // 2, self._sources - window), 1)
-        own = max(position + 1 - window, 1), position + 1
-        source = start, min(start + window, self._sources)
-        return _step(token.astype(np.float32), *own, *source, *self._arguments)
+        stop, own_start = min(start + window, self._sources), max(position + 1 - window, 1)
+        token = token.astype(np.float32)  # a copy, which the kernel overwrites
+        return _step(token, own_start, position + 1, start, stop, *self._arguments)
 
 
 def _stacked(maps: Iterable[nn.Module]) -> Singles:

@@ -37,7 +37,7 @@ def calibrate(
         tables = [prediction[name] for prediction in predictions]
         observed = sum((_counts(flips) for flips in tables), torch.zeros(2, dtype=torch.float64))
         guess = _observed_rates(tables, observed) if is_untrained else torch.zeros_like(observed)
-        head.offsets += _most_likely_shift(tables, observed, guess).float()
+        head.offsets.add_(_most_likely_shift(tables, observed, guess).float())
 
 
 def _counts(flips: Flips) -> Tensor:

@@ -33,7 +33,7 @@ def fit_row_offset(
     if not wanted:
         return 0.0
     offset = 0.0
-    starts = np.resize(rng.permutation(len(training)), rollouts)
+    starts = np.resize(rng.permutation(len(training)), rollouts).tolist()
     for number, start in enumerate(starts):
         snapshot, sizes = training[start].source, []
         for _ in range(_ROLLOUT_LENGTH):

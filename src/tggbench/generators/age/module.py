@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -51,11 +52,12 @@ class AgeModule(Learner):
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         settings, weights = self._settings, list(self.parameters())
+        groups: list[dict[str, Any]] = [
+            {"params": [weight for weight in weights if weight.ndim > 1]},
+            {"params": [weight for weight in weights if weight.ndim == 1], "weight_decay": 0},
+        ]
         optimiser = torch.optim.AdamW(
-            [
-                {"params": [weight for weight in weights if weight.ndim > 1]},
-                {"params": [weight for weight in weights if weight.ndim == 1], "weight_decay": 0},
-            ],
+            groups,
             lr=settings.learning_rate,
             weight_decay=settings.weight_decay,
             eps=_EPSILON / self.network.layout.nodes,
