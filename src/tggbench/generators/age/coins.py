@@ -34,7 +34,8 @@ class Coins:
     def one_hot(self, logits: AnyArray) -> Mask:
         """One column for each row, by the softmax of its logits."""
         winners = (logits + self._rng.gumbel(size=logits.shape)).argmax(axis=1)
-        return np.eye(logits.shape[1], dtype=bool)[np.asarray(winners)]
+        outcomes: Mask = winners[:, None] == np.arange(logits.shape[1])
+        return outcomes
 
     def normal(self, means: AnyArray, spreads: AnyArray) -> Floats:
         drawn: Floats = means + spreads * self._rng.standard_normal(means.shape)
