@@ -34,7 +34,8 @@ def test_a_full_series_follows_a_cycle_of_unrelated_graphs(variant):
     rng = np.random.default_rng(0)
     cycle = [PAIRS[rng.random(len(PAIRS)) < 0.15] for _ in range(3)]
     real = series([cycle[t % 3] for t in range(13)], 30)
-    model = Age(**SMALL, variant=variant, steps=300, learning_rate=0.01, window=8).fit(real)
+    # One slip gives a source that was never seen, so the cycle has to be learned nearly exactly.
+    model = Age(**SMALL, variant=variant, steps=600, learning_rate=0.01, window=8).fit(real)
     both = list(zip(edge_sets(real), edge_sets(model.sample()), strict=True))[1:]
     assert 2 * sum(len(a & b) for a, b in both) / sum(len(a) + len(b) for a, b in both) > 0.95
 
