@@ -7,6 +7,9 @@ DATASET ?= $(if $(filter paper paper/,$(PROFILE)),england_covid,collegemsg)
 
 BIN := $(abspath $(VENV))/bin
 INSTALLED := $(VENV)/installed
+# One thread for each worker, and whole files to each, so that they share their fitted models.
+PYTEST := OMP_NUM_THREADS=1 TGGBENCH_THREADS=1 "$(BIN)/pytest" -n auto --maxprocesses 4 \
+	--dist loadfile --no-loadscope-reorder
 
 # Stage commands call plain `python`.
 export PATH := $(BIN):$(PATH)
@@ -40,10 +43,10 @@ ui: $(INSTALLED) ## Compare the runs in MLflow; PORT=5000
 	@"$(BIN)/python" -m tggbench.experiments ui --port $(PORT)
 
 test: $(INSTALLED) ## Run the tests
-	"$(BIN)/pytest"
+	$(PYTEST)
 
 test-slow: $(INSTALLED) ## Run the tests that train models for minutes
-	"$(BIN)/pytest" -m slow
+	$(PYTEST) -m slow
 
 lint: $(INSTALLED) ## Check style, types and the direction of imports
 	"$(BIN)/ruff" check .

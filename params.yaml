@@ -25,17 +25,24 @@ datasets:
 
 # `tggbench models` lists the settings. To compare two variants, give the second its own name:
 #   dymond_dense: {generator: dymond, rate_scale: 2}
+# To be quick, the neural models train for less than their defaults, which paper/params.yaml uses.
 models:
+  tigger: {epochs: 5, width: 64, walks_per_event: 5}
+  tigger-i: {epochs: 3, width: 64, walks_per_event: 5, wgan_steps: 150, embedding_steps: 100}
+  damnets: {steps: 150}
+  age: {steps: 120, width: 32, layers: 1, batch_size: 2, rollouts: 6}
+  d2g2: {steps: 300}
   dymond:
     rate_scale: 1.0 # multiplies every motif rate
     arrivals: exponential # or shuffled: permute the real arrival times
     activity_weight: true # prefer busy nodes for motifs
     spend_roles: true # use up a node's role counts as its motifs appear
 
-# Floors and ceilings for the scores. Also: relabel, shuffle, configuration, markov, previous.
+# Floors and ceilings for the scores. Also: relabel, shuffle, markov, previous.
 controls:
   copy: {}
   rewire: {rate: 0.25}
+  configuration: {}
   random: {}
 
 # docs/scores.md defines these. Results under different values cannot be compared.
@@ -47,6 +54,7 @@ evaluation:
   cost: l2 # or l1
   seed: 0 # for the measuring networks and their test pairs
   encoder:
+    steps: 60 # half the default, to be quick
     cell: builtin # or PyG Temporal's GConvGRU, TGCN or GConvLSTM
   nndr:
     task: link # or node: what the embedder is trained for

@@ -5,5 +5,15 @@ version: 1
 datasets:
   collegemsg:
     dymond: {}
+    tigger: {}
+    tigger-i: {}
+    damnets: {}
+    age: {}
+    d2g2: {}
   england_covid:
     dymond: {}
+    tigger: {}
+    tigger-i: {}
+    damnets: {}
+    age: {}
+    d2g2: {}

@@ -266,7 +266,7 @@ def test_a_memo_computes_once_for_the_same_inputs(tmp_path):
 
 
 def test_an_id_in_a_failure_reaches_neither_the_report_nor_mlflow(project, capsys):
-    (project.folder / "data/example.csv").write_text("src,dst,t\nsecret,b,1\n secret,b,2\n")
+    (project.folder / "data/example.csv").write_text("src,dst,t\na,b,1\na,2,secret\n")
     run_to_summary(params_of(project))
     summary.report()
     summary.finish()
@@ -274,4 +274,4 @@ def test_an_id_in_a_failure_reaches_neither_the_report_nor_mlflow(project, capsy
     published = [path.read_text() for path in layout.REPORT.parent.iterdir()]
     published.append(remarks_of(project.results()["example", "flaky", 0])["reason"])
     assert all("secret" not in text for text in published)
-    assert "only by spaces" in layout.REPORT.read_text()
+    assert "line 3" in layout.REPORT.read_text()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import nullcontext
 from functools import cached_property, partial
 from typing import Any
 
@@ -75,7 +76,8 @@ class TrialRunner:
             fitted.settings = model.settings
             return fitted
         self._fitted = None
-        with listening(_stop_if_pruned):
+        # A model without one may still validate an early stage, which says little of the result.
+        with listening(_stop_if_pruned) if model.has_validation_loss else nullcontext():
             self._fitted = model.fit(
                 self._task.graph, seed=self._task.trial_seed, device=self._device
             )
