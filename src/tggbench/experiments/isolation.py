@@ -1,5 +1,6 @@
 """Work that may fail, hang or exhaust memory, run in a child process within limits."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -23,7 +24,7 @@ import psutil
 from tggbench.errors import InputError
 from tggbench.experiments.params import Limits
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.2
 _EXIT_SECONDS = 10
 _MAX_REASON = 500
 _parent: ContextVar[Connection] = ContextVar("parent")
@@ -162,6 +163,7 @@ def _serve(work: Callable[..., Any], pipe: Connection) -> None:
     sys.stdout = sys.stderr
     show_notices()
     _parent.set(pipe)
+    gc.set_threshold(50_000)  # at the default, collecting takes a fifth of importing Lightning
     with suppress(EOFError, ConnectionError):
         while True:
             arguments = pipe.recv()
@@ -170,6 +172,7 @@ def _serve(work: Callable[..., Any], pipe: Connection) -> None:
             except Exception as error:
                 reply = "failed", reason_for(error)
             pipe.send(reply)
+            gc.collect()
 
 
 def _end_with_parent() -> None:
