@@ -30,8 +30,8 @@ models:
   tigger: {epochs: 5, width: 64, walks_per_event: 5}
   tigger-i: {epochs: 3, width: 64, walks_per_event: 5, wgan_steps: 150, embedding_steps: 100}
   damnets: {steps: 150}
-  age: {steps: 120, width: 32, layers: 1, batch_size: 2, rollouts: 6}
-  d2g2: {steps: 300}
+  age: {steps: 100, width: 32, layers: 1, batch_size: 2, rollouts: 6}
+  d2g2: {steps: 250}
   dymond:
     rate_scale: 1.0 # multiplies every motif rate
     arrivals: exponential # or shuffled: permute the real arrival times
@@ -57,6 +57,7 @@ evaluation:
     steps: 60 # half the default, to be quick
     cell: builtin # or PyG Temporal's GConvGRU, TGCN or GConvLSTM
   nndr:
+    max_nodes: 300 # score a sample of this many generated nodes; the default is 1000
     task: link # or node: what the embedder is trained for
     inputs: features # or both, or neither: what the _features embedder reads
 
