@@ -18,6 +18,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, and parallel workers must agree on each test's name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _no_outside_world(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
