@@ -43,7 +43,7 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
 def test_links_lead_to_files_and_headings():
     for page in PAGES:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / file
+            target = page.parent / file if file else page
             assert target.is_file(), (page, file)
             if anchor:
                 assert f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower(), anchor
