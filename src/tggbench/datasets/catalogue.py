@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from tggbench.datasets import recipes, synthetic
+from tggbench.datasets import large_shapes, recipes, synthetic
 from tggbench.datasets.fetching import DataFile, fetch, local_copies
 from tggbench.datasets.insecta_checksums import INSECTA_CHECKSUMS
 from tggbench.errors import InputError
@@ -51,13 +51,16 @@ class Dataset:
         return recipe
 
 
-def _synthetic(summary: str, family: Callable[[], TemporalGraph]) -> Dataset:
+def _synthetic(
+    summary: str,
+    family: Callable[[], TemporalGraph],
+    credit: str = "After Clarkson, Cucuringu, Elliott and Reinert, LoG 2022",
+) -> Dataset:
     def recipe(_: Sequence[Path], binning: Binning) -> TemporalGraph:
         if binning.sets_width:
             raise InputError("A synthetic family has its own snapshots and cannot be binned.")
         return family()
 
-    credit = "After Clarkson, Cucuringu, Elliott and Reinert, LoG 2022"
     return Dataset(f"Synthetic: {summary}", credit, "Made on demand", (), recipe, synthetic=True)
 
 
@@ -260,5 +263,11 @@ DATASETS: dict[str, Dataset] = {
     ),
     "synthetic_community_decay": _synthetic(
         "one of three communities dissolves", synthetic.community_decay
+    ),
+    "synthetic_imdb_shape": _synthetic(
+        "small cliques, with IMDB's counts", large_shapes.cliques, "tggbench"
+    ),
+    "synthetic_reddit_shape": _synthetic(
+        "users and items by the hour, with Reddit's counts", large_shapes.visits, "tggbench"
     ),
 }
