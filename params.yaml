@@ -48,6 +48,7 @@ controls:
 # docs/scores.md defines these. Results under different values cannot be compared.
 evaluation:
   metrics: [quality, temporal, utility, privacy, kernel]
+  first_seed_only: [] # groups to compute for the first seed alone, such as [utility, nndr, kernel]
   population: active # or all: describe isolated nodes too
   quantiles: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
   band: null # a Sakoe-Chiba radius for time warping, in snapshots

@@ -34,6 +34,7 @@ controls:
 
 evaluation:
   metrics: [quality, temporal, utility, privacy, kernel]
+  first_seed_only: [utility, nndr, kernel]
   population: active
   quantiles: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
   band: null

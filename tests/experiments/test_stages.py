@@ -66,6 +66,8 @@ def test_the_shipped_params_are_valid_and_hold_the_study(folder):
         ({"controls": {"rewire": {"rate": 2}}}, "controls.rewire: rate"),
         ({"limits": {"minute": 1, "memory_gb": 1}}, "limits.*Did you mean 'minutes'"),
         ({"evaluation": {"metrics": ["qality"]}}, "Did you mean 'quality'"),
+        ({"evaluation": {"first_seed_only": ["kernal"]}}, "Did you mean 'kernel'"),
+        ({"evaluation": {"metrics": ["nndr"], "first_seed_only": ["privacy"]}}, "no metric"),
         ({"datasets": {"bitcon": {}}}, "Did you mean 'bitcoin'"),
         ({"datasets": {"exampel": {"path": "x.csv"}}}, "Did you mean 'exampel'"),
         ({"datasets": {"example": {"path": "x.csv", "bin": "daily"}}}, "duration"),
@@ -126,6 +128,22 @@ def test_a_cells_peak_memory_is_not_inherited_from_its_launcher(project):
     generation.generate(params_of(project), "example", "flaky")
     record = CELL.read_json(layout.generated("example", "flaky") / "flaky.full.0.json")
     assert 0 < record["cost"]["peak_memory_mb"] < len(ballast) / 1e6
+
+
+def test_dear_groups_can_be_kept_to_the_first_seed(project):
+    project.params["grid"]["seeds"] = [4, 2]
+    project.params["evaluation"] |= {"metrics": ["quality", "temporal", "overlap"]}
+    run_to_summary(params_of(project))
+    whole = json.loads(layout.RESULTS.read_text())["results"]
+    project.params["evaluation"]["first_seed_only"] = ["privacy"]
+    run_to_summary(params_of(project))
+    first, later = json.loads(layout.RESULTS.read_text())["results"]
+    assert first == whole[0]  # with its times, so it was not scored again
+    assert later["evaluation"] == first["evaluation"] | {"metrics": ["quality", "temporal"]}
+    overlaps = ("privacy/", "summary/copying")
+    assert later["scores"] == {
+        name: value for name, value in whole[1]["scores"].items() if not name.startswith(overlaps)
+    }
 
 
 def test_a_killed_stage_takes_its_worker_along(project):

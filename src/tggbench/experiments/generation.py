@@ -1,7 +1,10 @@
 """The stage ``generate``: one fit for each generator, and one sample for each mode and seed."""
 
 import logging
+from collections.abc import Callable
 from functools import partial
+from time import process_time
+from typing import TypeVar
 
 from tggbench.compiled import time_call
 from tggbench.experiments import layout, provenance
@@ -30,6 +33,7 @@ from tggbench.versions import versions
 
 log = logging.getLogger(__name__)
 
+_T = TypeVar("_T")
 _TUNING_BUDGET = {"trials", "objective", "seconds"}
 
 
@@ -94,26 +98,29 @@ def _fit_and_sample(
     if contender.tuned and contender.tuned.data_hash not in (None, real.fingerprint):
         log.warning("%s has changed since %s was tuned on it.", dataset, contender.label)
     log.info("Fitting %s on %s.", contender.label, dataset)
-    _, fit_seconds = time_call(partial(model.fit, real, seed=fit_seed))
+    _, fit_cost = _with_cost("fit", partial(model.fit, real, seed=fit_seed))
     for cell, record in todo.items():
         try:
-            result = _sample(model, cell, fit_seconds)
+            result = _sample(model, cell, fit_cost)
         except Exception as error:
             result = outcome(FAILED, reason_for(error))
         CELL.write_json(cell.record_path, record | {"data_hash": real.fingerprint} | result)
 
 
-def _sample(model: Generator, cell: Cell, fit_seconds: float) -> Record:
-    graph, sample_seconds = time_call(partial(model.sample, cell.seed, mode=cell.mode))
+def _sample(model: Generator, cell: Cell, fit_cost: Record) -> Record:
+    graph, cost = _with_cost("sample", partial(model.sample, cell.seed, mode=cell.mode))
     write_stored(graph, cell.graph_path)
     return outcome(OK) | {
         "graph": cell.graph_path.as_posix(),
         "graph_sha256": sha256_of(cell.graph_path),
         "info": {"edges": graph.num_edges, **graph.info},
         "curves": finite_curves(model.curves),
-        "cost": {
-            "fit_seconds": fit_seconds,
-            "sample_seconds": sample_seconds,
-            "peak_memory_mb": peak_memory_mb(),
-        },
+        "cost": fit_cost | cost | {"peak_memory_mb": peak_memory_mb()},
     }
+
+
+def _with_cost(name: str, work: Callable[[], _T]) -> tuple[_T, Record]:
+    """CPU time is there because other cells on the same cores stretch the wall time."""
+    start = process_time()
+    result, seconds = time_call(work)
+    return result, {f"{name}_seconds": seconds, f"{name}_cpu_seconds": process_time() - start}

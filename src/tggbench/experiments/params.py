@@ -18,7 +18,7 @@ from tggbench.generators.registry import generator_class
 from tggbench.graph import TemporalGraph
 from tggbench.io.binning import Binning
 from tggbench.loading import load, source_files
-from tggbench.metrics.catalogue import EvaluationSettings, metric_groups
+from tggbench.metrics.catalogue import EvaluationSettings, metric_groups, parts_of
 from tggbench.settings import Settings, recorded
 
 CONTROLS = "controls"
@@ -100,6 +100,21 @@ class Grid(Settings):
 
 class EvaluationParams(EvaluationSettings):
     metrics: Annotated[tuple[str, ...], AfterValidator(metric_groups)] = metric_groups(None)
+    first_seed_only: tuple[str, ...] = Field(default=(), exclude=True)
+    """Groups too dear to compute for every sample. Each result lists the metrics that it has."""
+
+    def for_later_seeds(self) -> Self:
+        if not self.first_seed_only:
+            return self
+        left = parts_of(self.metrics) - parts_of(metric_groups(self.first_seed_only))
+        if not left:
+            raise ValueError("first_seed_only leaves no metric for the other seeds.")
+        return self.model_copy(update={"metrics": metric_groups(sorted(left))})
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.for_later_seeds()
+        return self
 
 
 class Limits(Settings):

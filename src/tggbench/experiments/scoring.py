@@ -1,14 +1,15 @@
 """The stage ``evaluate``: each cell's record gains its scores, and becomes its result."""
 
 import logging
-from functools import partial
+from functools import cache, partial
+from time import process_time
 from typing import TYPE_CHECKING
 
 from tggbench.experiments import layout, provenance
 from tggbench.experiments.isolation import reason_for, run_limited
 from tggbench.experiments.layout import Cell
 from tggbench.experiments.memo import folder_memo
-from tggbench.experiments.params import Params
+from tggbench.experiments.params import EvaluationParams, Params
 from tggbench.experiments.records import (
     CELL,
     FAILED,
@@ -32,10 +33,11 @@ log = logging.getLogger(__name__)
 
 def evaluate(params: Params, dataset: str, group: str) -> Record:
     """Cells that were already scored with the same inputs are kept."""
-    protocol = {"protocol": PROTOCOL, "evaluation": params.evaluation.model_dump(mode="json")}
     code = provenance.scoring_code()
     records: dict[Cell, Record] = {}
     for cell in cells_of(params, dataset, group):
+        settings = _settings_for(params, cell).model_dump(mode="json")
+        protocol = {"protocol": PROTOCOL, "evaluation": settings}
         record = CELL.read_json(cell.record_path) | protocol
         inputs = [record["key"], record.get("graph_sha256"), protocol, code]
         records[cell] = record | {"key": digest(inputs)}
@@ -52,20 +54,31 @@ def evaluate(params: Params, dataset: str, group: str) -> Record:
     return stage_outcome(cell.result_path for cell in todo)
 
 
-def evaluator_for(params: Params, dataset: str, *, portraits: bool) -> "Evaluator":
+def evaluator_for(
+    params: Params, dataset: str, metrics: tuple[str, ...] | None = None, *, portraits: bool
+) -> "Evaluator":
+    """``metrics`` replaces the profile's."""
     from tggbench.metrics.evaluation import Evaluator
 
     real, settings = read_stored(layout.prepared(dataset)), params.evaluation.model_dump()
     memo = folder_memo(layout.memo(dataset), real.fingerprint, settings, provenance.scoring_code())
-    return Evaluator(real, portraits=portraits, memo=memo, **settings)
+    chosen = settings.pop("metrics")
+    return Evaluator(real, metrics or chosen, portraits=portraits, memo=memo, **settings)
+
+
+def _settings_for(params: Params, cell: Cell) -> EvaluationParams:
+    is_first = cell.seed == params.grid.seeds[0]
+    return params.evaluation if is_first else params.evaluation.for_later_seeds()
 
 
 def _score(dataset: str, params: Params, todo: dict[Cell, Record]) -> None:
-    evaluator = evaluator_for(params, dataset, portraits=True)
+    evaluator_with = cache(partial(evaluator_for, params, dataset, portraits=True))
     for cell, record in todo.items():
         log.info("Scoring %s.", cell)
+        evaluator, start = evaluator_with(_settings_for(params, cell).metrics), process_time()
         try:
             result = evaluator.evaluate(read_stored(cell.graph_path)).as_json(with_details=True)
+            result["cost"] = record["cost"] | {"score_cpu_seconds": process_time() - start}
         except Exception as error:
             result = _failure(reason_for(error))
         CELL.write_json(cell.result_path, record | result)
