@@ -221,6 +221,26 @@ def require_graph(value: object) -> None:
         raise InputError(f"Expected a TemporalGraph, not a {type(value).__name__}; use load().")
 
 
+def linked_part(graph: TemporalGraph, stop: int | None = None) -> TemporalGraph:
+    """The snapshots before ``stop``, or all, over the nodes that they link. Weights are left out.
+
+    >>> part = linked_part(TemporalGraph([(1, 3, 0), (0, 2, 1)]), stop=1)
+    >>> part.node_ids, part.events.tolist()
+    (('1', '3'), [[0, 1, 0]])
+    """
+    stop = graph.num_snapshots if stop is None else stop
+    events = graph.events[: graph.offsets[stop]]
+    nodes, ends = np.unique(events[:, :2], return_inverse=True)
+    return TemporalGraph(
+        np.column_stack([ends, events[:, 2]]),
+        node_ids=[graph.node_ids[node] for node in nodes],
+        num_snapshots=stop,
+        features=None if graph.features is None else graph.features[:stop, nodes],
+        labels=graph.labels and [graph.labels[node] for node in nodes],
+        sides=None if graph.sides is None else graph.sides[nodes],
+    )
+
+
 def side_zero_first(edges: Ints, sides: Ints | None) -> Ints:
     """A copy of the rows ``(u, v)``, turned so that ``u`` is on side 0 if there are sides."""
     return edges.copy() if sides is None else np.take_along_axis(edges, sides[edges], axis=1)
