@@ -10,6 +10,8 @@ INSTALLED := $(VENV)/installed
 # One thread for each worker, and whole files to each, so that they share their fitted models.
 PYTEST := OMP_NUM_THREADS=1 TGGBENCH_THREADS=1 "$(BIN)/pytest" -n auto --maxprocesses 4 \
 	--dist loadfile --no-loadscope-reorder
+SIDE_BY_SIDE := "$(BIN)/python" -m tggbench.experiments repro --jobs $(JOBS)
+REPRO := $(if $(filter-out 1,$(JOBS)),$(SIDE_BY_SIDE),"$(BIN)/dvc" repro)
 
 # Stage commands call plain `python`.
 export PATH := $(BIN):$(PATH)
@@ -22,13 +24,13 @@ export MLFLOW_MODEL_CATALOG_URI :=
 .NOTPARALLEL:
 
 # `check` goes first because it explains a misspelt key better than DVC does.
-repro: $(INSTALLED) ## Run the quick benchmark (the default)
+repro: $(INSTALLED) ## Run the quick benchmark (the default); JOBS=2 for two stages at once
 	@"$(BIN)/python" -m tggbench.experiments check
-	"$(BIN)/dvc" repro
+	$(REPRO)
 
-paper: $(INSTALLED) ## Run the full grid on the study's seven datasets
+paper: $(INSTALLED) ## Run the full grid on the study's seven datasets; also JOBS
 	@cd paper && "$(BIN)/python" -m tggbench.experiments check
-	cd paper && "$(BIN)/dvc" repro
+	cd paper && $(REPRO)
 
 # The values reach the shell through the environment, so that a path stays one word.
 tune: export TUNE_MODEL := $(MODEL)

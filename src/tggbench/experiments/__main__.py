@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Callable
+from contextlib import closing
 
 from filelock import FileLock
 
@@ -45,15 +46,18 @@ _FALLIBLE: dict[str, Callable[..., Record]] = {
 
 def main() -> int | None:
     parser = argparse.ArgumentParser("python -m tggbench.experiments", description=__doc__)
-    parser.add_argument("stage", choices=[*_WHOLE_RUN, *_FALLIBLE, "ui"])
+    parser.add_argument("stage", choices=[*_WHOLE_RUN, *_FALLIBLE, "repro", "ui"])
     parser.add_argument("target", nargs="*")
     parser.add_argument("--port", type=int, default=5000, help="for ui")
+    parser.add_argument("--jobs", type=int, default=1, help="for repro: stages at once")
     arguments = parser.parse_args()
     stage, target = arguments.stage, arguments.target
     show_notices()
     params = read_params()
     if stage in _WHOLE_RUN:
         return _WHOLE_RUN[stage](params)
+    if stage == "repro":
+        return _reproduce(arguments.jobs)
     if stage == "ui":
         store.serve(params.tracking, arguments.port)
         return 0
@@ -77,9 +81,21 @@ def main() -> int | None:
     return 0
 
 
+def _reproduce(jobs: int) -> int:
+    from tggbench.experiments.parallel import LocalPool, reproduce
+
+    if jobs < 1:
+        raise InputError(f"JOBS must be a whole number from 1, not {jobs}.")
+    with closing(LocalPool(jobs)) as pool:
+        return reproduce(pool)
+
+
 if __name__ == "__main__":
     try:
         sys.exit(main())
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        print("Interrupted. Finished cells are kept for the next run.", file=sys.stderr)
+        sys.exit(130)

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
 from tggbench.errors import InputError
 from tggbench.experiments.records import digest
 from tggbench.io.formats import Format
@@ -20,11 +22,14 @@ class FolderMemo:
 
     def __call__(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
         path = self.folder / f"{digest(name)[:16]}.npz"
-        with suppress(InputError):  # absent or damaged
-            return MEMO.read_archive(path)[1]
-        arrays = compute()
-        MEMO.write_archive(path, {"name": name}, arrays)
-        return arrays
+        self.folder.mkdir(parents=True, exist_ok=True)
+        # A stage beside this one may be training the same network.
+        with FileLock(path.with_suffix(".lock")):
+            with suppress(InputError):  # absent or damaged
+                return MEMO.read_archive(path)[1]
+            arrays = compute()
+            MEMO.write_archive(path, {"name": name}, arrays)
+            return arrays
 
 
 def folder_memo(parent: Path, *inputs: object) -> FolderMemo:
