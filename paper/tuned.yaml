@@ -18,12 +18,101 @@ datasets:
     age: {}
     d2g2: {}
   england_covid:
-    tigger: {}
-    tigger-i: {}
-    dymond: {}
-    damnets: {}
-    age: {}
-    d2g2: {}
+    tigger:
+      settings:
+        epochs: 20
+        learning_rate: 0.0029592995110404355
+        window: 12
+        walk_length: 3
+        width: 128
+        layers: 2
+        embedding_size: 32
+        time_size: 8
+        components: 16
+        walks_per_event: 10.31280450151709
+        sample_steps: 2
+      trials: 5
+      objective: summary/error + summary/copying
+      seconds: 300.3
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+    tigger-i:
+      settings:
+        epochs: 15
+        learning_rate: 0.01
+        window: 6
+        walk_length: 4
+        width: 128
+        layers: 1
+        embedding_size: 32
+        time_size: 16
+        components: 8
+        walks_per_event: 10.0
+        sample_steps: 2
+        clusters: 500
+        kl_weight: 1e-05
+      trials: 3
+      objective: summary/error + summary/copying
+      seconds: 300.4
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+    dymond:
+      settings:
+        rate_scale: 1.0
+        arrivals: exponential
+        activity_weight: true
+        spend_roles: true
+      trials: 20
+      objective: summary/error + summary/copying
+      seconds: 163.3
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+    damnets:
+      settings:
+        width: 128
+        encoder_layers: 1
+        encoder_heads: 2
+        layers: 4
+        dropout: 0.21408677506563703
+        learning_rate: 0.002423393234363778
+        weight_decay: 0.0005383116724879235
+        batch_work: 1000
+      trials: 2
+      objective: summary/error + summary/copying
+      seconds: 300.3
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+    age:
+      settings:
+        width: 64
+        layers: 2
+        heads: 4
+        dropout: 0.1
+        learning_rate: 0.005
+        weight_decay: 0.01
+        batch_size: 4
+        feature_weight: 1.0
+      trials: 4
+      objective: summary/error + summary/copying
+      seconds: 300.2
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+    d2g2:
+      settings:
+        inference: factorised
+        static_size: 237
+        step_size: 4
+        width: 58
+        rank: 53
+        node_size: 17
+        learning_rate: 0.002039148966489488
+        table_learning_rate: 0.08081732334152392
+        kl_weight: 2.205136175877013
+      trials: 2
+      objective: summary/error + summary/copying
+      seconds: 300.5
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
   wiki_small:
     tigger: {}
     tigger-i: {}
