@@ -5,7 +5,6 @@ import logging
 import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,10 +15,10 @@ from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
 from tggbench.io.binning import Binning
 from tggbench.io.columns import Columns
-from tggbench.io.delimited import parse_delimited, read_delimited
 from tggbench.io.edgelist import EdgeList
 from tggbench.io.edges import edges_of
 from tggbench.io.options import Options
+from tggbench.io.readers.sources import read_edges
 from tggbench.io.readers.text import parse_table
 
 log = logging.getLogger(__name__)
@@ -79,7 +78,7 @@ def england_covid(
 
 def tigger_table(files: Sequence[Path], binning: Binning, *, bipartite: bool) -> TemporalGraph:
     """The tables of TIGGER's repository, whose ``days`` may count any unit."""
-    rows = read_delimited(files[0], Columns.of("start,end,days"))
+    rows = read_edges(files[0], Options(Columns.of("start,end,days")))
     return rows.to_graph(binning, bipartite=bipartite)
 
 
@@ -88,15 +87,14 @@ def network_repository(files: Sequence[Path], binning: Binning) -> TemporalGraph
     name, text = _member(files[0], ".edges")
     # Comments become blank lines, so that errors still give the right line.
     lines = ("" if line.startswith("%") else line for line in text.splitlines())
-    return parse_delimited(name, lines, Columns.of("1,2,4")).to_graph(binning)
+    return _edges_in(name, lines, Options(Columns.of("1,2,4"))).to_graph(binning)
 
 
 def tgbn_trade(files: Sequence[Path], binning: Binning, *, weights: bool = False) -> TemporalGraph:
     """A zip with the table ``year,nation,trading nation,weight``. Its labels are not read."""
     name, text = _member(files[0], "tgbn-trade_edgelist.csv")
     options = Options(Columns.of("nation,trading nation,year"), weights=weights)
-    table = parse_table(name, iter(text.splitlines(keepends=True)), options.columns)
-    rows = edges_of(table, options)
+    rows = _edges_in(name, text.splitlines(keepends=True), options)
     rows.check_lookalike_ids()
     return rows.to_graph(binning)
 
@@ -105,15 +103,13 @@ def sociopatterns(files: Sequence[Path], binning: Binning) -> TemporalGraph:
     """Contacts ``t i j ...``, and a table ``id class gender``. The label is the class."""
     contacts, people = files
     classes = dict(line.split()[:2] for line in people.read_text().splitlines() if line.strip())
-    rows = read_delimited(contacts, Columns.of("2,3,1"))
+    rows = read_edges(contacts, Options(Columns.of("2,3,1")))
     return rows.to_graph(binning, isolated=classes, label_of=classes.get)
 
 
 def collegemsg(files: Sequence[Path], binning: Binning) -> TemporalGraph:
     """Times such as ``4/15/04 2:56 PM`` have no zone and are taken as UTC."""
-    rows = read_delimited(files[0], Columns())
-    iso = {text: _american_time(text).isoformat() for text in set(rows.time_texts)}
-    return replace(rows, time_texts=[iso[text] for text in rows.time_texts]).to_graph(binning)
+    return read_edges(files[0], Options(time_format="month-first")).to_graph(binning)
 
 
 def _member(path: Path, ending: str) -> tuple[str, str]:
@@ -127,12 +123,8 @@ def _member(path: Path, ending: str) -> tuple[str, str]:
     return f"{path}: {members[0]}", text
 
 
-def _american_time(text: str) -> datetime:
-    # Not strptime, whose AM and PM follow the locale.
-    day_text, clock, half = text.split()
-    month, day, year = map(int, day_text.split("/"))
-    hour, minute = map(int, clock.split(":"))
-    return datetime(2000 + year, month, day, hour % 12 + 12 * (half == "PM"), minute)
+def _edges_in(name: str, lines: Iterable[str], options: Options) -> EdgeList:
+    return edges_of(parse_table(name, iter(lines), options.columns), options)
 
 
 def _numbered(name: str, snapshots: Iterable[Iterable[Sequence[object]]]) -> EdgeList:
