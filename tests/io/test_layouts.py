@@ -67,6 +67,24 @@ def test_round_ids_are_not_taken_for_times(write):
     assert named_events(graph) == {("1", "100", 0), ("2", "200", 1), ("1", "300", 2)}
 
 
+@pytest.mark.parametrize(
+    ("text", "is_warned_of"),
+    [
+        ("0 1 3\n1 3 2\n2 2 1\n", True),
+        ("300 1 3\n600 3 2\n900 2 1\n", True),
+        ("1 2 0\n2 3 1\n3 1 2\n", False),  # the times are in order
+        ("3 1 2\n1 2 0\n2 3 1\n", False),  # the first column is not
+        ("1 2 2\n2 3 0\n3 1 4\n", False),  # a contact has two different ends
+        ("1 2 1600000002\n2 3 1600000000\n", False),
+    ],
+)
+def test_a_short_file_that_could_be_tij_gets_the_option_for_it(write, caplog, text, is_warned_of):
+    path = write(text)
+    graph = tggbench.load(path)
+    assert ("give --columns 2,3,1" in caplog.text) == is_warned_of
+    assert graph == tggbench.load(path, columns="1,2,3")
+
+
 def test_konects_weights(write):
     graph = tggbench.load(write("% sym positive\n1 2 7 0\n2 3 5 1\n"), weights=True)
     assert graph.flows.weights.tolist() == [7, 5]

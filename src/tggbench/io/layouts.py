@@ -54,6 +54,10 @@ def guess_layout(table: Table) -> Layout:
     if starts_with_time:
         return Layout([1, 2, 0])
     if len(columns) == 3 and starts_with_time is not None and not _may_be_tij(table, columns):
+        if _fits_tij(columns):
+            table.notes.append(
+                "Only the first column is in order. If the rows are `t i j`, give --columns 2,3,1."
+            )
         return Layout([0, 1, 2])
     if len(columns) == 4 and (layout := _of_four(table, columns)):
         return layout
@@ -152,6 +156,14 @@ def _may_be_tij(table: Table, columns: list[Column]) -> bool:
     names = table.comments[-1].lstrip("#%").replace(",", " ").split() if table.comments else []
     is_named = len(names) == 3 and usual_times(names) == [0]
     return _pairs_second(columns) and (is_named or _avoid_each_other(second, third))
+
+
+def _fits_tij(columns: list[Column]) -> bool:
+    """Too little to refuse a file for: a short ``u v t`` that is sorted by source fits too."""
+    first, second, third = columns
+    starts_in_order = all(map(is_number, first)) and _ascends(first) and not _ascends(third)
+    has_loops = any(i == j for i, j in zip(second, third, strict=True))
+    return starts_in_order and not has_loops and not _are_clock_times(third)
 
 
 def _avoid_each_other(one: Column, other: Column) -> bool:
