@@ -1,7 +1,7 @@
 """A benchmark and toolkit for generative models of temporal graphs.
 
-The names in ``__all__`` are the public interface. They load on first use, so that importing the
-package costs nothing.
+The public interface is ``__all__``, here and in ``datasets``, ``kernel`` and ``report``. Each name
+loads on first use, so that importing the package costs nothing.
 """
 
 from importlib import import_module
@@ -54,15 +54,18 @@ _HOMES = {
     "load_generator": "generators.registry",
     "save": "io.writing",
 }
+_PUBLIC_PACKAGES = ("datasets", "kernel", "report")
 
 
 def __getattr__(name: str) -> object:
     if name == "__version__":
         return import_module("importlib.metadata").version("tggbench")
+    if name in _PUBLIC_PACKAGES:
+        return import_module(f"tggbench.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'tggbench' has no attribute {name!r}")
     return getattr(import_module(f"tggbench.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*__all__, *_PUBLIC_PACKAGES, "__version__"]

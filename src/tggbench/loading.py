@@ -58,6 +58,8 @@ def load(
     binning = Binning(None if bin is None else str(bin), snapshots, drop_empty)
     options = Options(Columns.of(columns), time_format, decimal, encoding, sheet, weights or False)
     graph = _graph(source, binning, options, bipartite=bipartite)
+    if graph.info.get("synthetic") and _is_path(source):
+        log.info("%s is synthetic: results on it say nothing about real data.", source)
     if features is not None:
         graph = graph.with_fields(features=read_features(features, graph, options))
     if labels is not None:

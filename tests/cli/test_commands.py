@@ -52,6 +52,24 @@ def test_describe(run, write):
     assert "0 to 1, mean 0.50" in run("describe graph.csv").out
 
 
+def test_a_synthetic_original_is_called_so_under_any_name(run):
+    assert "is synthetic" in run("convert synthetic_community_decay -o made.npz").err
+    for line in (
+        "describe made.npz",
+        "generate made.npz --model random -o fake.npz",
+        "evaluate made.npz fake.npz --metrics temporal",
+    ):
+        assert "made.npz is synthetic" in run(line).err
+    assert "synthetic" not in run("describe real.csv").err
+    listed = json.loads(run("datasets --json").out)
+    assert all(entry["synthetic"] == entry["name"].startswith("synthetic_") for entry in listed)
+
+
+def test_the_public_packages_need_no_import_of_their_own():
+    code = "import tggbench as t; t.datasets.community_decay, t.kernel.__all__, t.report.records_of"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_convert_through_every_format(run, write):
     original = write("src,dst,t\n0,1,10\n0,1,11\n1,2,11\n1,2,12\n")
     run("convert graph.csv -o a.npz")

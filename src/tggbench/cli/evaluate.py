@@ -83,8 +83,9 @@ def evaluate(
     if exposed:  # after the report, which must hold no real id
         from tggbench.metrics.copying.overlap import Overlap
 
+        overlap = Overlap(real)
         for own, (_, graph) in zip(rows, candidates, strict=False):
-            own["exposed"] = Overlap(real).most_exposed(graph, exposed)
+            own["exposed"] = overlap.most_exposed(graph, exposed)
 
     if as_json:
         options.print_json(document)

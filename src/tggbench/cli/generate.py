@@ -9,7 +9,7 @@ import typer
 import tggbench
 from tggbench.cli import options
 from tggbench.cli.choosing import Choice
-from tggbench.cli.reading import Reading, SpreadsheetSafe, input_files, reads_graph
+from tggbench.cli.reading import Reading, input_files, reads_graph
 from tggbench.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ def generate(
     save: Annotated[Path | None, typer.Option(metavar="CKPT", help="Keep the fit.")] = None,
     load: Annotated[Path | None, typer.Option(metavar="CKPT", help="Use a kept fit.")] = None,
     times: options.Times = "snapshots",
-    spreadsheet_safe: SpreadsheetSafe = False,
+    spreadsheet_safe: options.SpreadsheetSafe = False,
     as_json: options.Json = False,
     *,
     reading: Reading,

@@ -2,7 +2,7 @@
 
 import tggbench
 from tggbench.cli import options
-from tggbench.cli.reading import Reading, SpreadsheetSafe, input_files, reads_graph
+from tggbench.cli.reading import Reading, input_files, reads_graph
 
 
 @reads_graph
@@ -33,7 +33,7 @@ def convert(
     graph: options.Graph,
     output: options.Output,
     times: options.Times = "snapshots",
-    spreadsheet_safe: SpreadsheetSafe = False,
+    spreadsheet_safe: options.SpreadsheetSafe = False,
     as_json: options.Json = False,
     *,
     reading: Reading,

@@ -22,6 +22,9 @@ Times = Annotated[
     str,
     typer.Option(metavar="snapshots|original", help="Write snapshot numbers, or each bin's start."),
 ]
+SpreadsheetSafe = Annotated[
+    bool, typer.Option("--spreadsheet-safe", help="In CSV, keep an id such as =1+1 from running.")
+]
 Model = Annotated[
     str, typer.Option(metavar="NAME", help="See `models`; or your own package.module:Class.")
 ]

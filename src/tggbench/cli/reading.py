@@ -10,9 +10,6 @@ import typer
 
 Reading: TypeAlias = dict[str, Any]
 """The keyword arguments of ``tggbench.load``."""
-SpreadsheetSafe = Annotated[
-    bool, typer.Option("--spreadsheet-safe", help="In CSV, keep an id such as =1+1 from running.")
-]
 
 
 def _options(
