@@ -7,12 +7,16 @@ import sys
 from pathlib import Path
 
 import pytest
+from ruamel.yaml import YAML
 
+import tggbench
 from tggbench.cli.main import main
+from tggbench.datasets.catalogue import DATASETS
+from tggbench.datasets.collections import COLLECTIONS
 from tggbench.metrics.catalogue import DIRECTIONS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BRIEF_TRAINING = ["--set", "encoder.steps=2"]
 
 
@@ -22,6 +26,13 @@ def python_blocks(page):
 
 def commands(page):
     return re.findall(r"^tggbench (.*)", page.read_text(), re.MULTILINE)
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize(
@@ -40,13 +51,35 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
         assert ended.value.code == 0, capsys.readouterr().err
 
 
-def test_links_lead_to_files_and_headings():
-    for page in PAGES:
-        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / file if file else page
-            assert target.is_file(), (page, file)
-            if anchor:
-                assert f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower(), anchor
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), anchor
+
+
+def test_every_dataset_and_public_name_is_listed():
+    packages = (tggbench, tggbench.datasets, tggbench.kernel, tggbench.report)
+    public = [name for package in packages for name in package.__all__]
+    for page, names in (("datasets", [*DATASETS, *COLLECTIONS]), ("reference", public)):
+        text = (ROOT / f"docs/{page}.md").read_text()
+        assert [name for name in names if not re.search(f"[`.]{name}`", text)] == []
+
+
+def test_every_version_of_a_stored_format_is_listed_with_a_sample():
+    source = "".join(path.read_text() for path in ROOT.glob("src/**/*.py"))
+    formats = re.findall(r'Format\("([\w-]+)", (\d+)\)', source)
+    page = (ROOT / "docs/compatibility.md").read_text()
+    rows = dict(re.findall(r"^\| `(tggbench-\w+)` (.*)", page, re.MULTILINE))
+    assert formats
+    for name, latest in formats:
+        assert all(f"[{v}](../tests/samples/" in rows[name] for v in range(1, int(latest) + 1))
+
+
+def test_the_citation_names_this_release():
+    citation = YAML(typ="safe").load(ROOT / "CITATION.cff")
+    assert citation["version"] == tggbench.__version__
 
 
 def test_every_score_is_defined():
