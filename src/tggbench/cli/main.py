@@ -1,5 +1,7 @@
 """The ``tggbench`` program."""
 
+import atexit
+import gc
 import logging
 import sys
 from io import TextIOWrapper
@@ -50,6 +52,7 @@ def _program(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # or exiting spends half a second on collecting Numba's objects
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names need not fit the locale
     notices = logging.StreamHandler(sys.stderr)
