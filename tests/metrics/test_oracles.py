@@ -43,8 +43,23 @@ def test_snapshot_statistics(graph, population, more_quantiles):
         nx.gnm_random_graph(200, 260, seed=0),
         nx.disjoint_union_all([nx.cycle_graph(70), nx.star_graph(4), nx.complete_graph(3)]),
         nx.disjoint_union(nx.path_graph(120), nx.path_graph(121)),
+        nx.ring_of_cliques(6, 4),
+        nx.watts_strogatz_graph(450, 4, 0.02, seed=0),
     ],
-    ids=["chain", "barbell", "lollipop", "clique", "tree", "grid", "hubs", "sparse", "tie", "near"],
+    ids=[
+        "chain",
+        "barbell",
+        "lollipop",
+        "clique",
+        "tree",
+        "grid",
+        "hubs",
+        "sparse",
+        "tie",
+        "near",
+        "cliques",
+        "ring",
+    ],
 )
 def test_hard_snapshots(snapshot):
     assert_statistics_match(tggbench.load([snapshot]), "active", np.linspace(0, 1, 101))
@@ -92,3 +107,13 @@ def test_dtw_equals_tslearn(first_length, second_length, band, seed):
     assert dtw(a, b, band=band) == pytest.approx(tslearn.dtw(a, b, **limit))
     _, l1 = tslearn.dtw_path_from_metric(a, b, metric="cityblock", **limit)
     assert dtw(a, b, band=band, cost="l1") == pytest.approx(l1)
+
+
+@pytest.mark.parametrize("settings", [{}, {"band": 1}, {"cost": "l1"}, {"cost": "l1", "band": 0}])
+def test_tslearn_gives_the_same_scores(monkeypatch, settings):
+    rng = np.random.default_rng(0)
+    real, fake = (random_graph(9, t, 4 * t, t, features=rng.normal(size=(t, 9, 2))) for t in (7, 5))
+    expected = tggbench.evaluate(real, fake, "quality,temporal", **settings).scores
+    monkeypatch.delattr("tggbench.metrics.dtw._cheapest_path")
+    found = tggbench.evaluate(real, fake, "quality,temporal", dtw="tslearn", **settings).scores
+    assert found == pytest.approx(expected)

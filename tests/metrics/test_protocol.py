@@ -1,6 +1,7 @@
 """The reference values of a separate implementation, and cases worked by hand."""
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from tslearn.metrics import dtw as tslearn_dtw
 
 import tggbench
 from tggbench import TemporalGraph
-from tggbench.metrics import centrality, dtw, spectrum, temporal
+from tggbench.metrics import centrality, dtw, temporal
 from tggbench.metrics.catalogue import DIRECTIONS
 from tggbench.metrics.quality import snapshot_statistics
 
@@ -157,14 +158,14 @@ def test_the_l1_error_uses_the_l1_norm():
     assert result.scores["summary/error"] == pytest.approx(np.mean(gaps))
 
 
-def test_a_spectrum_beyond_the_limit_is_none(monkeypatch):
-    monkeypatch.setattr(spectrum, "MAX_COMPONENT", 4)
-    star = TemporalGraph([(0, leaf, t) for leaf in range(1, 9) for t in (0, 1)])
-    chain = TemporalGraph([(node, node + 1, t) for node in range(5) for t in (0, 1)])
-    assert fidelity(star, star).scores["quality/spectral"] == 0
-    result = fidelity(star, chain)
-    assert (result.scores["quality/spectral"], result.scores["summary/error"]) == (None, None)
-    assert "too large" in result.reasons["quality/spectral"]
+def test_tslearn_is_refused_where_it_cannot_run(monkeypatch):
+    real = random_graph(5, 20, 60)
+    monkeypatch.setattr(dtw, "MAX_TSLEARN_CELLS", 100)
+    with pytest.raises(tggbench.InputError, match="too much memory"):
+        fidelity(real, real, dtw="tslearn", band=1)
+    monkeypatch.setitem(sys.modules, "tslearn", None)
+    with pytest.raises(tggbench.InputError, match="pip install tslearn"):
+        fidelity(real, real, dtw="tslearn")
 
 
 def test_a_top_eigenvector_that_has_not_converged_is_none(monkeypatch):

@@ -130,6 +130,8 @@ class EvaluationSettings(Settings):
     )
     band: int | None = Field(default=None, ge=0)
     cost: Literal["l2", "l1"] = "l2"
+    dtw: Literal["builtin", "tslearn"] = "builtin"
+    """Whose code aligns the quality and recurrence series. It changes no score."""
     seed: int = Field(default=0, ge=0)
     """For the measuring networks, their test pairs and any sampling of nodes."""
     encoder: EncoderSettings = EncoderSettings()

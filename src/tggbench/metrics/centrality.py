@@ -83,9 +83,11 @@ def _lanczos(
     while True:
         _multiply(indptr, neighbours, start, basis[steps], residual)
         diagonal[steps] = np.dot(basis[steps], residual)
-        for _ in range(2):  # twice is enough to keep the basis orthogonal
-            overlaps = np.dot(basis[: steps + 1], residual)
-            removed = np.dot(overlaps, basis[: steps + 1])
+        # Twice is enough to keep the basis orthogonal. Only rounding error lies along all but
+        # the last two vectors, so the first pass needs no others.
+        for first in (max(steps - 1, 0), 0):
+            earlier = basis[first : steps + 1]
+            removed = np.dot(np.dot(earlier, residual), earlier)
             for row in range(size):
                 residual[row] -= removed[row]
         norm = off_diagonal[steps] = np.sqrt(np.dot(residual, residual))
@@ -103,7 +105,9 @@ def _lanczos(
                 for row in range(size):
                     projection[row] = abs(combined[row]) * np.sqrt(size)
                 return float(values[-1])
-            rows = min(size, steps * 8 // 5, max_basis // size)
+            # A check costs steps cubed, so it pays to check more often where steps are dear.
+            more = steps // 5 if size > 20 * steps else steps * 3 // 5
+            rows = min(size, steps + more, max_basis // size)
             if rows <= steps:
                 projection[:] = np.nan
                 return np.inf  # so that no other component passes for the top one

@@ -1,5 +1,8 @@
 """Dependent multivariate dynamic time warping, equal to tslearn's but compiled once."""
 
+from importlib import import_module
+from importlib.util import find_spec
+
 import numpy as np
 
 from tggbench.arrays import Floats
@@ -7,6 +10,8 @@ from tggbench.compiled import kernel
 from tggbench.errors import InputError
 
 MAX_CELLS = 10**9
+MAX_TSLEARN_CELLS = 10**8
+"""tslearn holds a table of all pairs of snapshots, whatever the band."""
 
 
 def dtw(first: Floats, second: Floats, *, band: int | None = None, cost: str = "l2") -> float:
@@ -23,6 +28,27 @@ def dtw(first: Floats, second: Floats, *, band: int | None = None, cost: str = "
     radius = len(long) if band is None else min(band, len(long))
     total = _cheapest_path(short, long, radius, cost == "l2")
     return float(np.sqrt(total) if cost == "l2" else total)
+
+
+def tslearn_dtw(
+    first: Floats, second: Floats, *, band: int | None = None, cost: str = "l2"
+) -> float:
+    """The same distance by tslearn, which takes seconds to import and compile in each process."""
+    metrics = import_module("tslearn.metrics")
+    limit = {} if band is None else {"global_constraint": "sakoe_chiba", "sakoe_chiba_radius": band}
+    if cost == "l2":
+        return float(metrics.dtw(first, second, **limit))
+    return float(metrics.dtw_path_from_metric(first, second, metric="cityblock", **limit)[1])
+
+
+def require_tslearn(first_length: int, second_length: int) -> None:
+    if find_spec("tslearn") is None:
+        raise InputError("dtw=tslearn needs `pip install tslearn`. The default gives equal scores.")
+    if first_length * second_length > MAX_TSLEARN_CELLS:
+        raise InputError(
+            f"tslearn needs too much memory to align {first_length:,} snapshots with "
+            f"{second_length:,}. Leave out dtw=tslearn; the default gives equal scores."
+        )
 
 
 def require_affordable(first_length: int, second_length: int, band: int | None) -> None:

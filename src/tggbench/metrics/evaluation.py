@@ -51,7 +51,7 @@ class Evaluator:
     ``metrics`` chooses among ``quality``, ``temporal``, ``utility``, ``privacy`` and ``kernel``;
     all by default. ``overlap`` and ``nndr`` are the two halves of ``privacy``. Only ``utility``
     and ``nndr`` train networks. The settings are ``population``, ``quantiles``, ``band``,
-    ``cost``, ``seed``, ``encoder`` and ``nndr``. ``portraits`` keeps what a report draws.
+    ``cost``, ``dtw``, ``seed``, ``encoder`` and ``nndr``. ``portraits`` keeps what a report draws.
     """
 
     def __init__(
@@ -71,11 +71,13 @@ class Evaluator:
         self.original = original
         self.metrics = metric_groups(metrics)
         self.settings = EvaluationSettings.checked(settings, "Evaluation")
-        self._device, self._portraits, self._memo = device, portraits, memo
+        self._device, self._memo = device, memo
+        self._fidelity = Fidelity(original, parts_of(self.metrics), self.settings, portraits)
 
     def evaluate(self, generated: TemporalGraph) -> Evaluation:
         require_graph(generated)
-        result = Scores()
+        # First, so that a series that is too long is refused before the others load anything.
+        result = self._fidelity.score(generated)
         for scorer in self._scorers:
             result.update(scorer.score(generated))
         return as_evaluation(result, self.settings)
@@ -88,7 +90,6 @@ class Evaluator:
         """Each is imported here, so that a group costs nothing unless it is chosen."""
         original, settings, parts = self.original, self.settings, parts_of(self.metrics)
         shared: dict[str, Any] = {"seed": settings.seed, "device": self._device}
-        yield Fidelity(original, parts, settings, self._portraits)
         if "overlap" in parts:
             from tggbench.metrics.copying.overlap import Overlap
 

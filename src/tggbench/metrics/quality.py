@@ -1,6 +1,6 @@
 """Statistics of each snapshot, as series over time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,31 +11,42 @@ from threadpoolctl import ThreadpoolController
 from tggbench.arrays import AnyArray, Floats, Ints
 from tggbench.compiled import map_in_threads
 from tggbench.graph import TemporalGraph
-from tggbench.metrics import centrality, spectrum
+from tggbench.metrics import centrality
 from tggbench.metrics.paths import distance_sums
 from tggbench.metrics.snapshots import SnapshotBatch, batch_ranges, build_batch
+from tggbench.metrics.spectrum import laplacian_spectrum
 from tggbench.metrics.triangles import weight_among_neighbours
 
 _THREAD_POOLS = ThreadpoolController()
+_FROM_PATHS = ("closeness", "diameter", "average_path_length")
+
+
+class Statistics(dict[str, Floats]):
+    """Series by name: T x Q for a distribution, and T x 1 for a scalar."""
+
+    def __init__(self, series: Mapping[str, Floats], estimated: Iterable[str]) -> None:
+        super().__init__(series)
+        self.estimated = frozenset(estimated)
 
 
 def snapshot_statistics(
-    graph: TemporalGraph, quantiles: Sequence[float], population: str
-) -> dict[str, Floats]:
-    """The 13 structural statistics: T x Q for a distribution, and T x 1 for a scalar.
+    graph: TemporalGraph, quantiles: Sequence[float], population: str, seed: int = 0
+) -> Statistics:
+    """The 13 structural statistics. ``seed`` matters only to those that are estimated.
 
-    An empty snapshot gives 0 throughout. What is too large to compute exactly gives NaN.
+    An empty snapshot gives 0 throughout. A top eigenvector that has not converged gives NaN.
     """
-    describe = partial(_describe, graph, np.array(quantiles, np.float64), population)
+    describe = partial(_describe, graph, np.array(quantiles, np.float64), population, seed)
     # The threads are ours: BLAS threads on top would oversubscribe, and change the rounding.
     with _THREAD_POOLS.limit(limits=1, user_api="blas"):
         parts = map_in_threads(describe, batch_ranges(graph))
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    series = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return Statistics(series, (name for part in parts for name in part.estimated))
 
 
 def _describe(
-    graph: TemporalGraph, quantiles: Floats, population: str, times: range
-) -> dict[str, Floats]:
+    graph: TemporalGraph, quantiles: Floats, population: str, seed: int, times: range
+) -> Statistics:
     batch = build_batch(graph, times)
     csr = batch.indptr, batch.neighbours
     snapshot = batch.snapshot
@@ -49,7 +60,7 @@ def _describe(
     neighbour_pairs = degree * (degree - 1) // 2
     clustering = _ratio(triangles, neighbour_pairs)
 
-    distances, component_diameters = distance_sums(*csr, batch.component_starts)
+    distances, component_diameters, paths_are_estimated = distance_sums(batch, seed)
     component_sizes = np.diff(batch.component_starts)
     reachable = np.repeat(component_sizes - 1, component_sizes)
     diameter = np.zeros(batch.num_snapshots, np.int64)
@@ -64,12 +75,10 @@ def _describe(
     katz_scale = _ratio(np.ones_like(largest), np.sqrt(nodes.total(katz**2) + size - active))
     katz_scale[np.isinf(largest)] = np.nan
 
-    eigenvalues = spectrum.laplacian_spectrum(*csr, batch.component_starts, spectrum.MAX_COMPONENT)
-    spectral = nodes.quantiles_of(eigenvalues)
-    spectral[np.isnan(nodes.total(eigenvalues))] = np.nan
+    eigenvalues, spectrum_is_estimated = laplacian_spectrum(batch, seed)
     degrees = nodes.quantiles_of(degree)
-    return {
-        "spectral": spectral,
+    series = {
+        "spectral": nodes.quantiles_of(eigenvalues),
         "degree": degrees,
         "degree_centrality": degrees / np.maximum(size - 1, 1)[:, None],
         "local_clustering": nodes.quantiles_of(clustering),
@@ -85,6 +94,8 @@ def _describe(
         "edges": nodes.total(degree)[:, None] / 2,
         "nodes": active[:, None].astype(np.float64),
     }
+    estimated = ["spectral"] if spectrum_is_estimated else []
+    return Statistics(series, [*estimated, *(_FROM_PATHS if paths_are_estimated else [])])
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """Measures of a whole series. Each counts only the N nodes that have an edge somewhere."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from tggbench.arrays import Floats, Ints, adjacency
-from tggbench.compiled import map_in_threads
 from tggbench.graph import TemporalGraph
-from tggbench.metrics.paths import SOURCES_PER_BLOCK, inverse_arrival_sum
+from tggbench.metrics.paths import inverse_arrival_sum, spread_sample
 from tggbench.metrics.triangles import weight_among_neighbours
+
+MAX_EXACT = 200_000
+"""The most nodes for which closeness follows the journeys from every one."""
+SAMPLED_SOURCES = 32_768
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ def correlation(graph: TemporalGraph) -> float | Undefined:
         return _NO_EDGES
     if graph.num_snapshots == 1:
         return Undefined("has a single snapshot")
-    history = graph.events[_by_pair_then_time(graph)]
+    history = graph.events[np.argsort(_pair_keys(graph), kind="stable")]
     persisting = history[:-1][(history[1:] - history[:-1] == (0, 0, 1)).all(axis=1)]
     visits, degrees = np.unique(_visits(graph, graph.events), return_counts=True)
     # A persisting edge makes its ends active at t + 1, which is therefore their next visit.
@@ -41,7 +43,7 @@ def correlation(graph: TemporalGraph) -> float | Undefined:
     return float(overlap / (len(graph.linked_nodes) * (graph.num_snapshots - 1)))
 
 
-def closeness(graph: TemporalGraph) -> float | Undefined:
+def closeness(graph: TemporalGraph, seed: int = 0) -> float | Undefined:
     """The mean over ordered pairs of 1 / (earliest arrival), crossing one edge a snapshot.
 
     >>> round(closeness(TemporalGraph([(0, 1, 0), (1, 2, 1)])) * 12, 9)
@@ -49,9 +51,16 @@ def closeness(graph: TemporalGraph) -> float | Undefined:
     """
     if not graph.num_edges:
         return _NO_EDGES
-    size = len(graph.linked_nodes)
-    from_block = partial(inverse_arrival_sum, graph.linked_events(), graph.offsets, size)
-    return sum(map_in_threads(from_block, range(0, size, SOURCES_PER_BLOCK))) / (size * (size - 1))
+    events, size = graph.linked_events(), len(graph.linked_nodes)
+    # In order of first activity, so that a block of late sources has no work until late.
+    sources = np.argsort(np.unique(events[:, :2], return_index=True)[1])
+    if closeness_is_estimated(graph):
+        sources = sources[spread_sample(size, SAMPLED_SOURCES, seed)]
+    return inverse_arrival_sum(events, graph.offsets, size, sources) / (len(sources) * (size - 1))
+
+
+def closeness_is_estimated(graph: TemporalGraph) -> bool:
+    return len(graph.linked_nodes) > MAX_EXACT
 
 
 def clustering(graph: TemporalGraph) -> float | Undefined:
@@ -72,8 +81,8 @@ def clustering(graph: TemporalGraph) -> float | Undefined:
 
 def burstiness(graph: TemporalGraph) -> float | Undefined:
     """(s - m) / (s + m) for the gaps between a node's active snapshots; -1 is clockwork."""
-    node, t = np.divmod(np.unique(_visits(graph, graph.events)), graph.num_snapshots)
-    gaps = np.diff(t)[node[1:] == node[:-1]]
+    node, t = np.divmod(np.sort(_visits(graph, graph.events)), graph.num_snapshots)
+    gaps = np.diff(t)[(node[1:] == node[:-1]) & (t[1:] > t[:-1])]
     if not len(gaps):
         return Undefined("has no node that is active in two snapshots")
     return float((gaps.std() - gaps.mean()) / (gaps.std() + gaps.mean()))
@@ -90,10 +99,6 @@ def recurrence(graph: TemporalGraph) -> Floats:
 
 def _pair_keys(graph: TemporalGraph) -> Ints:
     return graph.events[:, 0] * graph.num_nodes + graph.events[:, 1]
-
-
-def _by_pair_then_time(graph: TemporalGraph) -> Ints:
-    return np.argsort(_pair_keys(graph), kind="stable")
 
 
 def _visits(graph: TemporalGraph, events: Ints) -> Ints:
