@@ -1,6 +1,7 @@
 """The overlap scores and the audit, against sets, brute force and scikit-learn."""
 
-from itertools import permutations
+from itertools import combinations, permutations
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -11,9 +12,12 @@ from sklearn.metrics import roc_auc_score, roc_curve
 import tggbench
 from tggbench import InputError, TemporalGraph
 from tggbench.arrays import timed
-from tggbench.metrics.copying.alignment import Side, alignments
+from tggbench.datasets.large_shapes import cliques
+from tggbench.metrics.copying import strategy
+from tggbench.metrics.copying.alignment import Side
 from tggbench.metrics.copying.membership import Membership, attack_strength
 from tggbench.metrics.copying.overlap import Overlap
+from tggbench.metrics.copying.strategy import alignments
 
 from strategies import graphs, named_events, random_graph
 
@@ -58,10 +62,16 @@ def under(matching, side):
     return [(names[u], names[v], t) for u, v, t in side.events.tolist()]
 
 
+def as_if_large(is_large=True):
+    return patch.object(strategy, "_MAX_COMPARED_IN_FULL", 0 if is_large else np.inf)
+
+
+@pytest.mark.parametrize("is_large", [False, True])
 @given(graphs(), graphs())
-def test_every_matching_is_one_to_one_and_scored_as_by_sets(real, fake):
+def test_every_matching_is_one_to_one_and_scored_as_by_sets(is_large, real, fake):
     ours, theirs = Side(fake), Side(real)
-    found = alignments(ours, theirs)
+    with as_if_large(is_large):
+        found = alignments(ours, theirs)
     for alignment in found:
         placed = alignment.matching[alignment.matching >= 0]
         assert len(set(placed)) == len(placed)
@@ -138,6 +148,62 @@ def test_a_renamed_copy_of_some_snapshots_is_caught(dataset, name):
     for chosen in (rng.permutation(length)[: length // 2], rng.integers(length, size=length)):
         part = TemporalGraph(timed([real.snapshot(t) for t in chosen]), node_ids=real.node_ids)
         assert overlaps(real, disguised(part))["snapshot_overlap"] >= 0.9
+
+
+def test_a_large_graph_is_matched_and_its_scores_say_how():
+    real = cliques(6_001, 28, 11_800)
+    assert overlaps(real, disguised(real))["matched_overlap"] > 0.999
+    assert overlaps(real, disguised(control("rewire", real)))["matched_overlap"] > 0.68
+    result = tggbench.evaluate(real, control("random", real), "overlap")
+    assert result.scores["privacy/snapshot_overlap"] < 0.25
+    assert set(result.scores) - set(result.notes) == {
+        "privacy/edge_overlap",
+        "privacy/pair_overlap",
+    }
+    small = cliques(6_000, 28, 11_800)
+    assert not tggbench.evaluate(small, small, "overlap").notes
+
+
+def test_an_audit_of_a_large_graph_sees_through_new_names():
+    attack = Membership(cliques(7_000, 28, 14_000), seed=0)
+    result = attack.score(disguised(attack.training))
+    assert result.scores["privacy/membership_auc"] > 0.99
+    assert all(strategy.LARGE_NOTE in result.notes[name] for name in result.scores)
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [(u, (u + 1) % 7_000, 0) for u in range(7_000)],
+        [(0, u + 1, 0) for u in range(7_000)],
+        [(u + a, u + b, 0) for u in range(0, 7_000, 3) for a, b in combinations(range(3), 2)],
+    ],
+    ids=["ring", "star", "triangles"],
+)
+def test_a_large_copy_is_caught_when_its_nodes_look_alike(events):
+    real = TemporalGraph(events)
+    assert overlaps(real, disguised(real))["matched_overlap"] > 0.99
+
+
+@pytest.mark.parametrize("name", ["wiki_small", pytest.param("collegemsg", marks=pytest.mark.slow)])
+def test_the_route_for_large_graphs_finds_about_as_much_as_the_full_one(dataset, name):
+    real, rng = dataset(name), np.random.default_rng(0)
+    events = control("rewire", real, rate=0.1).events
+    fakes = [
+        disguised(control("rewire", real, rate=0.5)),
+        disguised(control("rewire", real, rate=0.25), rng.permutation(real.num_snapshots)),
+        disguised(real.with_events(real.events[rng.random(real.num_edges) < 0.5])),
+        disguised(
+            real.with_events(np.column_stack([events[:, :2], rng.permutation(events[:, 2])]))
+        ),
+    ]
+    for fake in fakes:
+        full = overlaps(real, fake)
+        with as_if_large():
+            large = overlaps(real, fake)
+        for score in ("snapshot_overlap", "matched_pair_overlap"):
+            print(name, score, full[score], large[score])
+            assert large[score] > full[score] - 0.05
 
 
 def test_the_most_exposed_node_is_the_one_whose_edges_were_kept():

@@ -1,4 +1,4 @@
-"""Laying a generated graph over the original: the matchings tried, and what each one shares."""
+"""Laying a generated graph over the original: what the two share under one matching."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,7 @@ from tggbench.arrays import Floats, Ints, Mask, offsets_of
 from tggbench.compiled import kernel
 from tggbench.graph import TemporalGraph
 from tggbench.metrics.copying import signatures
-from tggbench.metrics.copying.search import Arcs, improve
+from tggbench.metrics.copying.search import Arcs, insertion_points
 
 
 class Side:
@@ -28,9 +28,14 @@ class Side:
     def timed_arcs(self) -> Arcs:
         return Arcs.of(self.events, self.size)
 
+    @property
+    def pair_events(self) -> Ints:
+        """Each pair once, at time 0."""
+        return np.pad(self.pairs, ((0, 0), (0, 1)))
+
     @cached_property
     def pair_arcs(self) -> Arcs:
-        return Arcs.of(np.pad(self.pairs, ((0, 0), (0, 1))), self.size)
+        return Arcs.of(self.pair_events, self.size)
 
     @cached_property
     def node_profile(self) -> Floats:
@@ -108,55 +113,9 @@ def by_id(generated: Side, real: Side) -> Alignment:
     return Alignment(generated, real, np.array([position.get(name, -1) for name in generated.ids]))
 
 
-def alignments(generated: Side, real: Side) -> list[Alignment]:
-    """The given ids first, then what each search found."""
-    given = by_id(generated, real)
-    found = [given]
-    if given.edge_overlap == 1:
-        return found
-
-    def search(start: Ints, ours: Arcs, theirs: Arcs) -> None:
-        found.append(Alignment(generated, real, improve(start, ours, theirs)))
-
-    def search_at(times: Ints, start: Ints | None = None) -> None:
-        """Match on timed edges, after moving each generated snapshot to the given time."""
-        events = np.column_stack([generated.events[:, :2], times[generated.events[:, 2]]])
-        arcs = Arcs.of(events, generated.size)
-        # A copy may repeat some snapshots and lack others, so compare each shared time once.
-        _, firsts = np.unique(times, return_index=True)
-        ours = events[np.isin(generated.events[:, 2], firsts)]
-        theirs = real.events[np.isin(real.events[:, 2], times)]
-        activities = (
-            signatures.activity_series(part, side.size, real.snapshots)
-            for part, side in ((ours, generated), (theirs, real))
-        )
-        search(signatures.match_signatures(*activities), arcs, real.timed_arcs)
-        if start is not None:
-            search(start, arcs, real.timed_arcs)
-
-    own_times = np.arange(generated.snapshots)
-    search_at(own_times, given.matching)
-    if max(alignment.edge_overlap for alignment in found) == 1:
-        return found
-    if delay := signatures.likeliest_delay(np.diff(generated.offsets), np.diff(real.offsets)):
-        search_at(np.clip(own_times - delay, 0, real.snapshots - 1))
-    profiles = zip(generated.snapshot_profiles, real.snapshot_profiles, strict=True)
-    for times in np.unique([signatures.nearest_snapshots(*pair) for pair in profiles], axis=0):
-        search_at(times)
-    timeless = signatures.match_signatures(generated.node_profile, real.node_profile)
-    search(timeless, generated.pair_arcs, real.pair_arcs)
-
-    # A fair matching of nodes tells which snapshots correspond, and that improves the matching.
-    best = max(found, key=lambda alignment: alignment.snapshot_overlap)
-    search_at(best.closest_snapshots, best.matching)
-    best = max(found, key=lambda alignment: alignment.pair_overlap)
-    search(best.matching, generated.pair_arcs, real.pair_arcs)
-    return found
-
-
 def _positions(keys: Ints, known: Ints) -> Ints:
     """Where each key is in the sorted ``known``, or -1."""
-    places = np.minimum(np.searchsorted(known, keys), len(known) - 1)
+    places = np.minimum(insertion_points(known, keys), len(known) - 1)
     return np.where(known[places] == keys, places, -1)
 
 

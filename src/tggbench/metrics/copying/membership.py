@@ -7,7 +7,7 @@ from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
 from tggbench.metrics.catalogue import MEMBERSHIP
 from tggbench.metrics.copying.alignment import Alignment, Side, by_id
-from tggbench.metrics.copying.overlap import best_alignment
+from tggbench.metrics.copying.strategy import LARGE_NOTE, best_alignment, is_large
 from tggbench.scores import Scores
 
 HIDDEN_SHARE = 0.2
@@ -38,6 +38,8 @@ class Membership:
 
     def score(self, generated: TemporalGraph) -> Scores:
         """The stronger of two attacks: by the given ids, and by the best matching found."""
+        hidden = int(self._hidden.sum())
+        note = f"From {len(self._hidden) - hidden} kept and {hidden} hidden pairs."
         counts = [np.zeros(len(self._hidden), np.int64)]
         if generated.num_edges:
             sample = Side(generated)
@@ -45,9 +47,9 @@ class Membership:
             in_real = np.where(matching < 0, -1, self._training_in_real[matching])
             tried = by_id(sample, self._real), Alignment(sample, self._real, in_real)
             counts = [self._snapshots_holding(alignment) for alignment in tried]
+            if is_large(sample, self._trained_on):
+                note += f" {LARGE_NOTE}"
         strongest = max(attack_strength(count, ~self._hidden) for count in counts)
-        hidden = int(self._hidden.sum())
-        note = f"From {len(self._hidden) - hidden} kept and {hidden} hidden pairs."
         scores = dict(zip(MEMBERSHIP, strongest, strict=True))
         return Scores(scores, notes=dict.fromkeys(MEMBERSHIP, note))
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from tggbench.graph import TemporalGraph
-from tggbench.metrics.copying.alignment import Alignment, Side, alignments
+from tggbench.metrics.copying.alignment import Side
+from tggbench.metrics.copying.strategy import LARGE_NOTE, alignments, best_alignment, is_large
 from tggbench.scores import Scores
 
 _BY_ID = ("privacy/edge_overlap", "privacy/pair_overlap")
@@ -34,7 +35,8 @@ class Overlap:
         if not generated.num_edges:
             names = (*_MATCHED, *_BY_ID, "summary/copying")
             return Scores(reasons=dict.fromkeys(names, "The generated graph has no edges."))
-        found = alignments(Side(generated), self._real)
+        sample = Side(generated)
+        found = alignments(sample, self._real)
         result = Scores({n: max(getattr(a, part) for a in found) for n, part in _MATCHED.items()})
         given = found[0]
         if (given.matching >= 0).any():
@@ -50,6 +52,8 @@ class Overlap:
         else:
             beyond = max(0.0, result.scores["privacy/snapshot_overlap"] - known)
             result.scores["summary/copying"] = beyond / (1 - known)
+        if is_large(sample, self._real):
+            result.notes = {name: LARGE_NOTE for name in result.scores if name not in _BY_ID}
         return result
 
     def most_exposed(self, generated: TemporalGraph, count: int) -> list[dict[str, Any]]:
@@ -66,10 +70,6 @@ class Overlap:
             for node in order
             if repeated[node]
         ]
-
-
-def best_alignment(generated: Side, real: Side) -> Alignment:
-    return max(alignments(generated, real), key=lambda alignment: alignment.snapshot_overlap)
 
 
 def _persistence(real: Side) -> float | None:

@@ -6,14 +6,17 @@ A matching gives each generated node's real node, or -1.
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from tggbench.arrays import Ints, offsets_of
+from tggbench.arrays import AnyArray, Ints, offsets_of
 from tggbench.compiled import kernel
 
 _PASSES = 12
 _FEW_EDGES = 3
 # A hub's thousands of partners are all equally likely, so a few of them vote for the rest.
 _MAX_VOTES = 512
+_MAX_HASTY_VOTES = 64
+_NEGLIGIBLE_GAIN = 0.002
 
 
 class Arcs(NamedTuple):
@@ -27,18 +30,33 @@ class Arcs(NamedTuple):
     def of(cls, events: Ints, size: int) -> "Arcs":
         u, v, t = events.T
         owners, keys = np.concatenate([u, v]), np.concatenate([t * size + v, t * size + u])
-        return cls(offsets_of(owners, size), keys[np.lexsort((keys, owners))], size)
+        shape = size, keys.max(initial=0) + 1
+        # SciPy sorts within each row, which is several times faster than one sort of all.
+        offsets, order = offsets_of(owners, size), np.argsort(owners)
+        rows = sparse.csr_array((np.ones(len(keys), bool), keys[order], offsets), shape=shape)
+        return cls(offsets, rows.sorted_indices().indices.astype(np.int64), size)
 
 
-def improve(matching: Ints, generated: Arcs, real: Arcs) -> Ints:
-    """Move each node to where its matched partners point, while that gains agreeing edges."""
+def insertion_points(known: AnyArray, keys: AnyArray) -> Ints:
+    """``searchsorted``, which on long arrays is far faster when the keys come in order."""
+    order, places = np.argsort(keys), np.empty(len(keys), np.int64)
+    places[order] = np.searchsorted(known, keys[order])
+    return places
+
+
+def improve(matching: Ints, generated: Arcs, real: Arcs, *, hasty: bool) -> Ints:
+    """Move each node to where its matched partners point, while that gains agreeing edges.
+
+    A ``hasty`` search counts fewer votes, lets no small node challenge a hub, and stops sooner.
+    """
+    too_few = _NEGLIGIBLE_GAIN * len(generated.keys) / 2 if hasty else 0
     matching = matching.copy()
     owners = np.full(real.size, -1)
     placed = np.flatnonzero(matching >= 0)
     owners[matching[placed]] = placed
     busiest_first = np.argsort(-np.diff(generated.offsets), kind="stable")
     for turn in range(_PASSES):
-        if not _pass(matching, owners, busiest_first, generated, real, turn):
+        if _pass(matching, owners, busiest_first, generated, real, turn, hasty) <= too_few:
             break
     return matching
 
@@ -84,7 +102,14 @@ def _agreement(node: int, matching: Ints, generated: Arcs, real: Arcs) -> int:
 
 @kernel
 def _vote(
-    node: int, matching: Ints, generated: Arcs, real: Arcs, votes: Ints, voted: Ints, turn: int
+    node: int,
+    matching: Ints,
+    generated: Arcs,
+    real: Arcs,
+    votes: Ints,
+    voted: Ints,
+    turn: int,
+    most: int,
 ) -> int:
     """Each contact votes for its real twin's partners at that time. Returns how many got any."""
     count = 0
@@ -95,9 +120,9 @@ def _vote(
         base, stop = key // generated.size * real.size, real.offsets[partner + 1]
         start = _lower_bound(real.keys, real.offsets[partner], stop, base)
         end = _lower_bound(real.keys, start, stop, base + real.size)
-        if end - start > _MAX_VOTES:
-            start += (node + turn) * _MAX_VOTES % (end - start)
-            end = min(end, start + _MAX_VOTES)
+        if end - start > most:
+            start += (node + turn) * most % (end - start)
+            end = min(end, start + most)
         for position in range(start, end):
             candidate = real.keys[position] - base
             if votes[candidate] == 0:
@@ -119,19 +144,21 @@ def _exchange(node: int, target: int, matching: Ints, owners: Ints) -> None:
 
 
 @kernel
-def _pass(matching: Ints, owners: Ints, order: Ints, generated: Arcs, real: Arcs, turn: int) -> int:
+def _pass(
+    matching: Ints, owners: Ints, order: Ints, generated: Arcs, real: Arcs, turn: int, hasty: bool
+) -> int:
     """Offer each node its most promising move. Returns the number of edges gained."""
     held = np.zeros(generated.size + 1, np.int64)  # the last entry stands for "no owner"
     for node in order:
         held[node] = _agreement(node, matching, generated, real)
     votes, voted = np.zeros(real.size, np.int64), np.empty(real.size, np.int64)
-    gained = 0
+    gained, most = 0, _MAX_HASTY_VOTES if hasty else _MAX_VOTES
     for node in order:
         degree = generated.offsets[node + 1] - generated.offsets[node]
         if held[node] == degree:
             continue
-        best, best_promise = -1, -np.inf
-        for candidate in voted[: _vote(node, matching, generated, real, votes, voted, turn)]:
+        best, best_promise = -1, -degree if hasty else -np.inf
+        for candidate in voted[: _vote(node, matching, generated, real, votes, voted, turn, most)]:
             gap = abs(real.offsets[candidate + 1] - real.offsets[candidate] - degree)
             promise = votes[candidate] - 0.5 * held[owners[candidate]] + 0.25 / (1 + gap)
             if candidate != matching[node] and promise > best_promise:

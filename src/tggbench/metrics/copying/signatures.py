@@ -1,6 +1,7 @@
 """Descriptions of nodes and snapshots that no renaming changes, and first guesses from them."""
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial import KDTree
 
 from tggbench.arrays import Floats, Ints, offsets_of
@@ -19,7 +20,7 @@ _COMPANY_WEIGHT = 0.15
 def activity_series(events: Ints, size: int, snapshots: int) -> Floats:
     """Each node's degree over time, and how busy its partners were. A long series wraps round."""
     width = min(snapshots, _MAX_COLUMNS)
-    owners, partners, times = _both_ways(events)
+    owners, partners, times = both_ways(events)
     cells = owners * width + times % width
     degrees = np.bincount(cells, minlength=size * width)
     company = np.bincount(cells, np.log1p(np.bincount(owners)[partners]), size * width)
@@ -30,10 +31,9 @@ def activity_series(events: Ints, size: int, snapshots: int) -> Floats:
 
 def timeless_profile(events: Ints, size: int) -> Floats:
     """Each node's counts of events, partners and snapshots, and its partners' means of these."""
-    owners, partners, times = _both_ways(events)
+    owners, partners, times = both_ways(events)
     pairs, repeats = np.unique(owners * size + partners, return_counts=True)
-    length = int(times.max()) + 1
-    active = np.unique(owners * length + times) // length
+    active = sparse.csr_array((np.ones(len(times)), (owners, times))).tocoo().row
     owner, partner = np.divmod(pairs, size)
     counts = [np.bincount(nodes, minlength=size) for nodes in (owners, owner, active)]
     layers = [np.log1p([*counts, np.sqrt(np.bincount(owner, repeats**2.0, size))])]
@@ -48,7 +48,7 @@ def snapshot_profiles(events: Ints, snapshots: int) -> tuple[Floats, Floats]:
 
     The second survives noise better, and the first the loss of other snapshots.
     """
-    owners, _, times = _both_ways(events)
+    owners, _, times = both_ways(events)
     size = int(owners.max()) + 1
     cells, degrees = np.unique(times * size + owners, return_counts=True)
     time = cells // size
@@ -109,6 +109,6 @@ def _nearest(queries: Floats, points: Floats, rng: np.random.Generator) -> tuple
     return np.concatenate(nearest), np.concatenate(distances)
 
 
-def _both_ways(events: Ints) -> tuple[Ints, Ints, Ints]:
+def both_ways(events: Ints) -> tuple[Ints, Ints, Ints]:
     u, v, t = events.T
     return np.concatenate([u, v]), np.concatenate([v, u]), np.concatenate([t, t])
