@@ -5,8 +5,8 @@ import pytest
 import torch
 from plain_kernel import random_events
 
-from tggbench import InputError
-from tggbench.kernel import TempG3NTK, gpu, gram
+from tggbench import InputError, TemporalGraph
+from tggbench.kernel import TempG3NTK, forecast, gpu, gram
 from tggbench.metrics.mmd import Mmd
 
 from strategies import random_graph
@@ -34,7 +34,8 @@ def torch_calls(request, monkeypatch):
     "options",
     [{}, {"layers": 3, "skip": True, "jumping_knowledge": True}, {"landmarks": 20}],
 )
-def test_torch_gives_the_same_kernel(torch_calls, options):
+def test_torch_gives_the_same_kernel(torch_calls, monkeypatch, options):
+    monkeypatch.setattr(gram, "_PAIRS_FOR_A_GPU", 0)
     expected = TempG3NTK(**options, device="cpu").fit_transform(GRAPHS)
     kernel = TempG3NTK(**options, device="cuda")
     assert kernel.fit_transform(GRAPHS) == pytest.approx(expected, rel=1e-9)
@@ -42,12 +43,23 @@ def test_torch_gives_the_same_kernel(torch_calls, options):
     assert torch_calls == ["cuda", "cuda"]
 
 
-def test_auto_takes_a_gpu_for_large_work_only(torch_calls, monkeypatch):
+@pytest.mark.parametrize("device", ["auto", "cuda"])
+def test_a_gpu_is_taken_for_large_work_only(torch_calls, monkeypatch, device):
     real, fake = random_graph(20, 8, 99), random_graph(20, 8, 50)
-    expected = Mmd(real).score(fake).scores
+    expected = Mmd(real, device=device).score(fake).scores
     assert not torch_calls
     monkeypatch.setattr(gram, "_PAIRS_FOR_A_GPU", 1)
-    assert Mmd(real).score(fake).scores == pytest.approx(expected, abs=1e-8)
+    assert Mmd(real, device=device).score(fake).scores == pytest.approx(expected, abs=1e-8)
+    assert torch_calls
+
+
+def test_torch_gives_the_same_forecast(torch_calls, monkeypatch):
+    events = random_graph(12, 20, 400).events
+    graph = TemporalGraph(events, weights=np.random.default_rng(0).random(len(events)))
+    monkeypatch.setattr(gram, "_PAIRS_FOR_A_GPU", 0)
+    expected = forecast(graph, device="cpu", recent=5, layers=2)["ndcg"]
+    assert not torch_calls
+    assert forecast(graph, device="cuda", recent=5, layers=2)["ndcg"] == pytest.approx(expected)
     assert torch_calls
 
 

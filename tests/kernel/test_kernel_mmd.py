@@ -11,12 +11,14 @@ from plain_kernel import FREQUENCIES, kappa
 
 import tggbench
 from tggbench import TemporalGraph
+from tggbench.datasets.large_shapes import visits
 from tggbench.metrics import mmd
 from tggbench.metrics.mmd import Mmd
 
 from strategies import graphs, random_graph
 
 NAMES = ("kernel/mmd", "kernel/mmd_plain")
+MID_SIZED = ("twitter_tennis", "wiki_full")
 
 
 def unit(vector):
@@ -120,6 +122,31 @@ def test_an_estimate_is_close_marked_and_blind_to_node_names(monkeypatch):
     assert all("Nystrom" in estimate.notes[name] for name in NAMES)
     assert Mmd(real).score(control("relabel", fake)).scores == pytest.approx(estimate.scores)
     assert Mmd(real, seed=1).score(fake).scores != estimate.scores
+
+
+@pytest.mark.parametrize(
+    "name", ["collegemsg", *(pytest.param(n, marks=pytest.mark.slow) for n in MID_SIZED)]
+)
+def test_the_error_of_the_estimate_on_a_mid_sized_graph(dataset, monkeypatch, name):
+    real = dataset(name)
+    fake = control("rewire", real, rate=0.1)
+    exact = Mmd(real).score(fake)
+    monkeypatch.setattr(mmd, "_MAX_EXACT_ROWS", 0)
+    estimate = Mmd(real).score(fake)
+    print(name, exact.scores, estimate.scores)
+    assert not exact.notes
+    assert estimate.scores == pytest.approx(exact.scores, abs=0.01)
+
+
+def test_the_error_of_leaving_out_windows(monkeypatch):
+    real = visits(30, 8, 8_000, 6_000)
+    fake = control("rewire", real, rate=0.5)
+    estimate = Mmd(real).score(fake)
+    monkeypatch.setattr(mmd, "_MAX_WINDOWS", 2_000)
+    exact = Mmd(real).score(fake)
+    print(exact.scores, estimate.scores)
+    assert (len(estimate.notes), len(exact.notes)) == (2, 0)
+    assert estimate.scores == pytest.approx(exact.scores, abs=0.01)
 
 
 def test_a_long_graph_is_scored_on_evenly_spaced_windows(monkeypatch):

@@ -1,5 +1,6 @@
 """Gram matrices between bags of nodes, exact in tiles or estimated from landmarks."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -16,15 +17,18 @@ from tggbench.kernel.settings import KernelSettings, NodeSettings
 from tggbench.training.devices import check_device
 
 _TILE = 256
-# About ten seconds on one core. Less work would not pay for importing torch and starting a GPU.
-_PAIRS_FOR_A_GPU = 2e9
+# About a millisecond on one core. Less work would not pay for the trip to a GPU and back.
+_PAIRS_FOR_A_GPU = 2e5
+# About ten seconds. Less would not pay for importing torch, only to look for a GPU.
+_PAIRS_FOR_TORCH = 2e9
 _SMALLEST_EIGENVALUE = 1e-7
 
 
 def require_device(device: str) -> None:
     """Refuse an unknown or absent device before any long work."""
     check_device(device)
-    _uses_gpu(device, 0)
+    if device == "cuda":
+        _finds_gpu(device)
 
 
 def gram(first: Bags, second: Bags, settings: NodeSettings, device: str = "cpu") -> Floats:
@@ -83,8 +87,11 @@ class Nystrom:
 
 
 def _uses_gpu(device: str, pairs: float) -> bool:
-    if device == "cpu" or (device == "auto" and pairs < _PAIRS_FOR_A_GPU):
-        return False
+    least = _PAIRS_FOR_A_GPU if device == "cuda" or "torch" in sys.modules else _PAIRS_FOR_TORCH
+    return device != "cpu" and pairs >= least and _finds_gpu(device)
+
+
+def _finds_gpu(device: str) -> bool:
     from tggbench.kernel.gpu import is_available
 
     return is_available(device)
