@@ -1,18 +1,24 @@
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tggbench.metrics import first_stage_gpu, shortlist
 from tggbench.metrics.dtw import dtw
 from tggbench.metrics.nearest import SeriesIndex, two_nearest_points
 from tggbench.metrics.nndr import distance_ratios
+from tggbench.metrics.shortlist import ShortlistIndex
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+TORCH_DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
 
 
 def by_each_distance(queries, candidates):
     queries, candidates = (np.array(points, float)[:, None] for points in (queries, candidates))
     yield SeriesIndex(candidates[:, None]).two_nearest(queries[:, None])
-    for metric in "cityblock", "euclidean":
-        yield two_nearest_points(queries, candidates, metric)
+    for norm in 1, 2:
+        yield two_nearest_points(queries, candidates, norm)
 
 
 def test_the_ratio_is_taken_for_generated_points_among_real_ones():
@@ -32,12 +38,11 @@ def test_rounding_is_not_a_distance():
     assert (ratios.tolist(), tied.tolist()) == ([0, 0, 0.5], [True, False, False])
 
 
-def test_norms_match_brute_force_across_parts(monkeypatch):
-    monkeypatch.setattr("tggbench.metrics.nearest._DISTANCES_AT_ONCE", 20)
+def test_norms_match_brute_force():
     queries, candidates = np.split(np.random.default_rng(0).normal(size=(40, 3)), [9])
-    for metric, order in ("cityblock", 1), ("euclidean", 2):
+    for order in 1, 2:
         table = np.linalg.norm(queries[:, None] - candidates, order, axis=2)
-        found = two_nearest_points(queries, candidates, metric)
+        found = two_nearest_points(queries, candidates, order)
         np.testing.assert_allclose(found, np.sort(table)[:, :2])
 
 
@@ -50,6 +55,7 @@ def awkward_series(rng, count, length, width, noise, offset):
     )
 
 
+@pytest.mark.parametrize("device", [None, *TORCH_DEVICES])
 @given(
     seed=st.integers(0, 1000),
     count=st.integers(2, 40),
@@ -58,13 +64,43 @@ def awkward_series(rng, count, length, width, noise, offset):
     noise=st.sampled_from([0, 1e-6, 3e-5, 1e-3, 1]),
     offset=st.sampled_from([0, 100]),
 )
-@settings(max_examples=60)
-def test_the_search_matches_every_pair_in_turn(seed, count, lengths, width, noise, offset):
+@settings(max_examples=40)
+def test_the_search_matches_every_pair_in_turn(device, seed, count, lengths, width, noise, offset):
     rng = np.random.default_rng(seed)
     series = awkward_series(rng, count + 8, max(lengths), width, noise, offset)
     queries, candidates = series[:8, : lengths[0]], series[8:, : lengths[1]]
     expected = np.sort([[dtw(query, other) for other in candidates] for query in queries])[:, :2]
-    np.testing.assert_allclose(SeriesIndex(candidates).two_nearest(queries), expected, rtol=1e-10)
+    for kind in SeriesIndex, ShortlistIndex:  # here a shortlist holds every candidate
+        found = kind(candidates, device).two_nearest(queries)
+        np.testing.assert_allclose(found, expected, rtol=1e-10)
+
+
+@pytest.mark.parametrize("device", TORCH_DEVICES)
+@pytest.mark.parametrize("kind", [SeriesIndex, ShortlistIndex])
+def test_torch_gives_the_compiled_bounds_and_distances(kind, device, monkeypatch):
+    monkeypatch.setattr(first_stage_gpu, "_CELLS_AT_ONCE", 30_000)
+    rng = np.random.default_rng(0)
+    series = rng.normal(size=(170, 41, 4)) * (rng.random((170, 41, 1)) < 0.5)
+    queries, candidates = series[:70, :30].astype(np.float32), series[70:]
+    compiled, in_torch = kind(candidates), kind(candidates, device)
+    np.testing.assert_allclose(in_torch._warp(queries), compiled._warp(queries), rtol=1e-5)
+    assert np.array_equal(in_torch.two_nearest(queries), compiled.two_nearest(queries))
+
+
+def test_a_short_shortlist_finds_copies_among_near_twins(monkeypatch):
+    monkeypatch.setattr(shortlist, "SHORTLIST", 4)
+    series = awkward_series(np.random.default_rng(0), 200, 70, 3, 1e-6, 0)
+    assert not ShortlistIndex(series).two_nearest(series)[:, 0].any()
+
+
+def test_a_short_shortlist_finds_delayed_series_and_never_understates(monkeypatch):
+    monkeypatch.setattr(shortlist, "SHORTLIST", 8)
+    series = np.random.default_rng(0).normal(size=(200, 70, 3)).cumsum(axis=1)
+    delayed = np.concatenate([series[:20, :1].repeat(50, axis=1), series[:20]], axis=1)
+    found, exact = (kind(series).two_nearest(delayed) for kind in (ShortlistIndex, SeriesIndex))
+    assert not found[:, 0].any()
+    assert (found >= exact).all()
+    assert (found == exact).mean() > 0.8
 
 
 def test_many_long_queries_on_several_threads_find_their_copies(monkeypatch):

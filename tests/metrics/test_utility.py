@@ -1,17 +1,18 @@
 import json
 from itertools import combinations
+from unittest import mock
 
 import numpy as np
 import pytest
 import torch
 
 import tggbench
-from tggbench import InputError, TemporalGraph
+from tggbench import TemporalGraph
 from tggbench.metrics.catalogue import DIRECTIONS
 from tggbench.metrics.encoder_inputs import STRUCTURE
 from tggbench.metrics.link_forecasting import LinkForecasting, balanced_auc
 from tggbench.metrics.node_classification import NodeClassification
-from tggbench.metrics.utility import TASKS, Utility, task_of
+from tggbench.metrics.utility import _TRAININGS, Utility
 from tggbench.models import link
 from tggbench.models.settings import EncoderSettings
 
@@ -34,8 +35,14 @@ def with_labels(graph, labels):
     return graph.with_events(graph.events, labels=labels)
 
 
+def only(task, original, settings=SMALL, **options):
+    """Spares a test the trainings that it does not look at."""
+    with mock.patch.dict(_TRAININGS, {task: _TRAININGS[task]}, clear=True):
+        return Utility(original, settings, **options)
+
+
 def score(original, generated, task, settings=SMALL, **options):
-    return Utility(original, settings, tasks=[task], **options).score(generated)
+    return only(task, original, settings, **options).score(generated)
 
 
 @pytest.fixture(scope="module")
@@ -135,7 +142,7 @@ def test_an_original_can_be_tested_on_without_being_learned_from():
 def test_a_copy_that_lost_its_sides_takes_them_back():
     sides = np.arange(40) % 2
     real = REAL.with_events(REAL.events[REAL.events[:, :2].sum(axis=1) % 2 == 1], sides=sides)
-    utility = Utility(real, SMALL, tasks=["link"])
+    utility = only("link", real)
     assert (sides[LinkForecasting(real, 0).pairs[LINK][:, :2]].sum(axis=1) == 1).all()
     values = utility.score(real.with_events(real.events)).values[LINK]
     assert values["generated"] == values["original"]
@@ -181,13 +188,6 @@ def test_communities_are_learned_and_their_opposite_misleads():
     assert values["generated"] < 0.3
 
 
-def test_tasks_can_be_chosen():
-    assert {task_of(name) for name in NAMES} == set(TASKS)
-    assert set(score(REAL, OTHER, "node_features").scores) == {f"{NODE}_features"}
-    with pytest.raises(InputError, match="Did you mean 'link'"):
-        Utility(REAL, SMALL, tasks=["links"])
-
-
 def test_the_original_is_trained_on_once_and_a_memo_changes_nothing():
     kept, asked = {}, []
 
@@ -195,7 +195,7 @@ def test_the_original_is_trained_on_once_and_a_memo_changes_nothing():
         asked.append(name in kept)
         return kept[name] if name in kept else kept.setdefault(name, compute())
 
-    expected, utility = score(REAL, OTHER, "link"), Utility(REAL, SMALL, memo=memo, tasks=["link"])
+    expected, utility = score(REAL, OTHER, "link"), only("link", REAL, memo=memo)
     assert asked == []
     assert utility.score(OTHER) == utility.score(OTHER) == expected
     assert score(REAL, OTHER, "link", memo=memo) == expected

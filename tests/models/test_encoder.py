@@ -8,11 +8,11 @@ import torch
 from hypothesis import given, settings
 
 from tggbench import TemporalGraph
+from tggbench.graph import linked_part
 from tggbench.metrics.encoder_inputs import (
     STRUCTURE,
     Inputs,
     Reader,
-    linked_part,
     structural_features,
 )
 from tggbench.models.encoder import Encoder
@@ -28,7 +28,7 @@ SMALL = EncoderSettings(width=5, truncation=3)
 
 
 def series_of(graph):
-    linked = linked_part(graph, "It")
+    linked = linked_part(graph)
     return Reader(STRUCTURE, linked).series(linked)
 
 
@@ -80,7 +80,9 @@ def test_states_and_gradients_match_the_dense_equations(graph):
     (whole,) = series.windows(graph.num_snapshots)
     ours, expected = encoder(whole)[0], dense_states(encoder.cell, whole.inputs(), series.graph)
     torch.testing.assert_close(ours, expected)
-    torch.testing.assert_close(torch.cat(list(encoder.unroll(series.windows(2)))), expected)
+    torch.testing.assert_close(
+        torch.cat([hidden for _, hidden in encoder.unroll(series)]), expected
+    )
     gradients = [torch.autograd.grad(h.sin().sum(), encoder.parameters()) for h in (ours, expected)]
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 from tggbench import TemporalGraph
-from tggbench.metrics.encoder_inputs import linked_part
+from tggbench.graph import linked_part
 from tggbench.models.negatives import NonEdges, PastPairs
 from tggbench.models.series import Vertices
 
@@ -26,7 +26,7 @@ def bipartite(graph):
 @given(graph=graphs(max_nodes=7, max_snapshots=3))
 @settings(max_examples=40)
 def test_draws_are_exactly_the_non_edges_that_keep_an_end(shape, graph):
-    graph = linked_part(shape(graph), "It")
+    graph = linked_part(shape(graph))
     non_edges, present = NonEdges(graph, Vertices.of(graph)), set(timed_pairs(graph.events))
     group = np.arange(graph.num_nodes) if graph.sides is None else graph.sides
     for edge, (u, v, t) in enumerate(graph.events.tolist()):

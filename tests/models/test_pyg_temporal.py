@@ -8,7 +8,8 @@ from equal_weights import stacked
 from hypothesis import given, settings
 
 from tggbench import InputError, TemporalGraph
-from tggbench.metrics.encoder_inputs import STRUCTURE, Reader, linked_part
+from tggbench.graph import linked_part
+from tggbench.metrics.encoder_inputs import STRUCTURE, Reader
 from tggbench.metrics.nndr import Nndr
 from tggbench.metrics.utility import Utility
 from tggbench.models import pyg_temporal
@@ -41,7 +42,7 @@ def test_no_stand_in_is_left_behind():
 @given(graphs())
 @settings(max_examples=15)
 def test_the_built_in_cell_equals_gconvgru_at_equal_weights(graph):
-    graph = linked_part(graph, "It")
+    graph = linked_part(graph)
     (window,) = Reader(STRUCTURE, graph).series(graph).windows(graph.num_snapshots)
     with seeded(0):
         ours = Encoder(4, EncoderSettings(width=6))
@@ -69,7 +70,7 @@ def test_each_cell_trains_carries_its_state_and_embeds(cell):
     graph = TemporalGraph(events[events[:, 2] != 2])
     chosen = EncoderSettings(cell=cell, width=4, truncation=2, steps=3)
     encoder, series = Encoder(4, chosen), Reader(STRUCTURE, graph).series(graph)
-    in_parts = torch.cat(list(encoder.unroll(series.windows(2))))
+    in_parts = torch.cat([hidden for _, hidden in encoder.unroll(series)])
     torch.testing.assert_close(in_parts, encoder(series.windows(7)[0])[0])
 
     values = Utility(graph, chosen).score(graph).values["utility/link_auc"]

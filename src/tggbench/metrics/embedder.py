@@ -4,13 +4,15 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 
 from tggbench.arrays import Ints
 from tggbench.graph import TemporalGraph
+from tggbench.metrics.bounds import Singles
 from tggbench.metrics.encoder_inputs import Inputs, Reader
 from tggbench.metrics.link_forecasting import require_forecastable
-from tggbench.metrics.nearest import Singles
 from tggbench.metrics.node_classification import class_names, classes_of
+from tggbench.metrics.shortcuts import REPLAY_NOTE, replays
 from tggbench.models.encoder import Encoder
 from tggbench.models.link import LinkPredictor
 from tggbench.models.node import NodeClassifier
@@ -43,7 +45,8 @@ class Embedder:
         device: str,
         memo: Memo,
     ) -> None:
-        self._reader, self._settings = Reader(inputs, original), encoder
+        self.notes = [REPLAY_NOTE] if settings.task == "link" and replays(original, encoder) else []
+        self._reader, self._device = Reader(inputs, original), device
         series = self._reader.series(original)
         reads = [part for part, is_read in vars(inputs).items() if is_read]
         weights = memo(
@@ -54,15 +57,15 @@ class Embedder:
             self._encoder = Encoder(series.num_inputs, encoder)
         set_weights(self._encoder, weights)
         # Renaming nodes reorders sums. In float32 the recurrence could make that a distance.
-        self._encoder.double().eval()
+        self._encoder.double().eval().to(device)
 
     def embed(self, graph: TemporalGraph, nodes: Ints) -> Embedding:
-        shape = len(nodes), graph.num_snapshots, self._settings.width
+        shape = len(nodes), graph.num_snapshots, self._encoder.width
         series = np.empty(shape, np.float32) if math.prod(shape) <= MAX_VALUES else None
-        windows = self._reader.series(graph).windows(self._settings.truncation)
+        chosen = torch.from_numpy(nodes).to(self._device)
         with seeded(0):  # for its thread count: nothing is drawn
-            for window, hidden in zip(windows, self._encoder.unroll(windows), strict=True):
-                states = hidden.float().numpy()[:, nodes]
+            for window, hidden in self._encoder.unroll(self._reader.series(graph)):
+                states = hidden.index_select(1, chosen).float().cpu().numpy()
                 if series is not None:
                     series[:, window.start : window.stop] = states.swapaxes(0, 1)
         return Embedding(states[-1], series)
@@ -76,7 +79,9 @@ def _trained_weights(
     with seeded(seed, device):
         if settings.task == "link":
             require_forecastable(series, "The original")
-            predictor = LinkPredictor(size, encoder, settings.reconstruction)
+            predictor = LinkPredictor(
+                size, encoder, settings.reconstruction, replays(series.graph, encoder)
+            )
             predictor.fit(series, rng, device)
             return weights_of(predictor.encoder)
         names = class_names(series.graph)

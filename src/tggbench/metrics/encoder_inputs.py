@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tggbench.arrays import Floats
-from tggbench.graph import TemporalGraph
+from tggbench.graph import TemporalGraph, linked_part
 from tggbench.metrics.features import feature_scale
 from tggbench.metrics.triangles import weight_among_neighbours
 from tggbench.models.series import Series, Vertices
@@ -81,23 +81,14 @@ def structural_features(vertices: Vertices) -> Floats:
     return np.column_stack([np.log(degrees), clustering, np.log(returns)])
 
 
-def linked_part(graph: TemporalGraph, name: str, stop: int | None = None) -> TemporalGraph:
-    """The snapshots before ``stop``, over the nodes that they link. ``name`` starts a reason."""
-    stop = graph.num_snapshots if stop is None else stop
-    events = graph.events[: graph.offsets[stop]]
-    if not len(events):
+def encodable_part(graph: TemporalGraph, name: str, stop: int | None = None) -> TemporalGraph:
+    """Its ``linked_part``, if the encoder can read that. ``name`` starts the reason if not."""
+    part = linked_part(graph, stop)
+    if not part.num_edges:
         raise NotScored(f"{name} has no edges.")
-    nodes, ends = np.unique(events[:, :2], return_inverse=True)
-    if stop * max(len(nodes), _LEAST_NODES) > MAX_STATES:
+    if part.num_snapshots * max(part.num_nodes, _LEAST_NODES) > MAX_STATES:
         raise NotScored(
-            f"{name} has {len(nodes):,} nodes in {stop:,} snapshots, which is too much for the "
-            "encoder. Make fewer snapshots with --bin or --snapshots."
+            f"{name} has {part.num_nodes:,} nodes in {part.num_snapshots:,} snapshots, which is "
+            "too much for the encoder. Make fewer snapshots with --bin or --snapshots."
         )
-    return TemporalGraph(
-        np.column_stack([ends, events[:, 2]]),
-        node_ids=[graph.node_ids[node] for node in nodes],
-        num_snapshots=stop,
-        features=None if graph.features is None else graph.features[:stop, nodes],
-        labels=graph.labels and [graph.labels[node] for node in nodes],
-        sides=None if graph.sides is None else graph.sides[nodes],
-    )
+    return part

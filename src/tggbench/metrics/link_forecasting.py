@@ -5,7 +5,8 @@ from sklearn.metrics import roc_auc_score
 
 from tggbench.arrays import AnyArray, Ints
 from tggbench.graph import TemporalGraph
-from tggbench.metrics.encoder_inputs import Inputs, NotScored, Reader, linked_part
+from tggbench.metrics.encoder_inputs import Inputs, NotScored, Reader, encodable_part
+from tggbench.metrics.shortcuts import REPLAY_NOTE, is_large, replays
 from tggbench.models.link import LinkPredictor, forecastable
 from tggbench.models.negatives import NonEdges, PastPairs
 from tggbench.models.series import Series, Vertices
@@ -29,7 +30,7 @@ class LinkForecasting:
         self.reasons: dict[str, str] = {}
         self.pairs: dict[str, Ints] = {}
         """By score, rows ``(u, v, t)``: edges, then as many negatives."""
-        self._graph = graph = linked_part(original, "The original")
+        self._graph = graph = encodable_part(original, "The original")
         self._seed, self._past = seed, PastPairs(graph)
         tested = np.arange(graph.offsets[_first_tested(graph)], graph.num_edges)
         if not len(tested):
@@ -41,6 +42,13 @@ class LinkForecasting:
     def baseline(self) -> dict[str, float]:
         """EdgeBank: a pair scores 1 if it was linked in any earlier snapshot."""
         return {name: balanced_auc(self._past.seen(rows)) for name, rows in self.pairs.items()}
+
+    def shortcuts(self, settings: EncoderSettings) -> list[str]:
+        """A sentence for each way in which training is cut short."""
+        notes = [REPLAY_NOTE] if replays(self._graph, settings) else []
+        if is_large(self._graph):
+            notes.append("Estimated without early stopping, because the original is large.")
+        return notes
 
     def measure(
         self,
@@ -55,15 +63,19 @@ class LinkForecasting:
         if graph.num_edges and stop < 2:
             raise NotScored(f"{name} has under 3 snapshots, too few to learn forecasting from.")
         part_name = f"{name}, in its first 80% of snapshots," if graph.num_edges else name
-        part = self._with_sides(linked_part(graph, part_name, stop))
+        part = self._with_sides(encodable_part(graph, part_name, stop))
         reader = Reader(inputs, part)
         series = reader.series(part)
         require_forecastable(series, part_name)
+        # Each validation reads the whole series, which on a large graph costs more than training.
+        holdout = 0.0 if is_large(self._graph) else _HOLDOUT
         with seeded(self._seed, device):
-            predictor = LinkPredictor(series.num_inputs, settings)
-            predictor.fit(series, np.random.default_rng([self._seed, 1]), device, _HOLDOUT)
+            predictor = LinkPredictor(
+                series.num_inputs, settings, replays=replays(self._graph, settings)
+            )
+            predictor.fit(series, np.random.default_rng([self._seed, 1]), device, holdout)
             pairs = list(self.pairs.values())
-            logits = predictor.forecast(reader.series(self._graph), np.vstack(pairs))
+            logits = predictor.to(device).forecast(reader.series(self._graph), np.vstack(pairs))
         by_score = np.split(logits, np.cumsum([len(rows) for rows in pairs[:-1]], dtype=int))
         return dict(zip(self.pairs, map(balanced_auc, by_score), strict=True))
 

@@ -11,9 +11,12 @@ import numpy as np
 from tggbench.arrays import Floats, Mask
 from tggbench.errors import TrainingError, require_known
 from tggbench.graph import TemporalGraph, require_graph
+from tggbench.metrics.bounds import Singles
 from tggbench.metrics.embedder import Embedder, Embedding
-from tggbench.metrics.encoder_inputs import STRUCTURE, Inputs, NotScored, linked_part
-from tggbench.metrics.nearest import SeriesIndex, Singles, two_nearest_points
+from tggbench.metrics.encoder_inputs import STRUCTURE, Inputs, NotScored, encodable_part
+from tggbench.metrics.nearest import SeriesIndex, two_nearest_points
+from tggbench.metrics.shortcuts import shortlists
+from tggbench.metrics.shortlist import SHORTLIST, ShortlistIndex
 from tggbench.models.settings import EncoderSettings, NndrSettings
 from tggbench.scores import Memo, Scores, no_memo
 from tggbench.training.runtime import resolve_device
@@ -24,6 +27,7 @@ SMALLEST_SAMPLE = 30
 SPACES = ("", "_features")
 
 _FEWER_SNAPSHOTS = "Make fewer snapshots with --bin or --snapshots"
+_SHORTLIST_NOTE = f"Estimated from a shortlist of {SHORTLIST} real nodes for each generated one."
 _FEATURE_INPUTS = {
     "features": Inputs(structure=False, features=True),
     "both": Inputs(structure=True, features=True),
@@ -56,18 +60,15 @@ class Nndr:
         memo: Memo = no_memo,
     ) -> None:
         require_graph(original)
+        device = resolve_device(device)
         train = partial(
-            Embedder,
-            encoder=encoder,
-            settings=settings,
-            seed=seed,
-            device=resolve_device(device),
-            memo=memo,
+            Embedder, encoder=encoder, settings=settings, seed=seed, device=device, memo=memo
         )
-        self._spaces = {"": _Space(original, STRUCTURE, "", train, settings, seed)}
+        space = partial(_Space, original, train=train, settings=settings, seed=seed, device=device)
+        self._spaces = {"": space(STRUCTURE, "")}
         inputs = _FEATURE_INPUTS[settings.inputs]
         if original.features is not None or not inputs.features:
-            self._spaces["_features"] = _Space(original, inputs, "_features", train, settings, seed)
+            self._spaces["_features"] = space(inputs, "_features")
 
     def score(self, generated: TemporalGraph, spaces: Collection[str] = SPACES) -> Scores:
         """``spaces`` chooses among the embedders, by the ending of their scores' names."""
@@ -92,9 +93,10 @@ class _Space:
         train: Callable[[TemporalGraph, Inputs], Embedder],
         settings: NndrSettings,
         seed: int,
+        device: str,
     ) -> None:
         self._original, self._inputs, self._train = original, inputs, train
-        self._settings, self._seed = settings, seed
+        self._settings, self._seed, self._device = settings, seed, device
         self._dtw, self._l1, self._l2, self._ties = (
             f"privacy/nndr_{name}{suffix}" for name in ("dtw", "l1", "l2", "ties")
         )
@@ -102,7 +104,7 @@ class _Space:
     def score(self, generated: TemporalGraph) -> Scores:
         try:
             self._inputs.require_in(generated, self._original)
-            graph = linked_part(generated, "The generated graph")
+            graph = encodable_part(generated, "The generated graph")
             order = np.random.default_rng([self._seed, 2]).permutation(graph.num_nodes)
             sample = order[: self._settings.max_nodes]
             embedding = self._embedder.embed(graph, sample)
@@ -110,11 +112,10 @@ class _Space:
             return self._unscored(str(reason), self._dtw, self._l1, self._l2)
         result = self._by_dtw(embedding.series, generated)
         width = embedding.last.shape[1]
-        norms = (self._l1, "cityblock", width), (self._l2, "euclidean", width**0.5)
-        for name, metric, span in norms:
-            distances = two_nearest_points(embedding.last, self._real_embedding.last, metric)
-            ratios, tied = distance_ratios(distances, ROUNDING * span)
-            result.update(_summary(name, ratios, generated))
+        for name, norm in (self._l1, 1), (self._l2, 2):
+            distances = two_nearest_points(embedding.last, self._real_embedding.last, norm)
+            ratios, tied = distance_ratios(distances, ROUNDING * width ** (1 / norm))
+            result.update(_summary(name, ratios, generated, self._embedder.notes))
             result.values[name] = {"ties": float(tied.mean())}
         return result
 
@@ -128,7 +129,8 @@ class _Space:
             return self._unscored(f"{reason}, or raise nndr.max_cells.", self._dtw)
         span = (series.shape[2] * max(series.shape[1], self._original.num_snapshots)) ** 0.5
         ratios, tied = distance_ratios(self._index.two_nearest(series[:count]), ROUNDING * span)
-        result = _summary(self._dtw, ratios, generated)
+        shortlisted = [_SHORTLIST_NOTE] if isinstance(self._index, ShortlistIndex) else []
+        result = _summary(self._dtw, ratios, generated, shortlisted + self._embedder.notes)
         result.scores[self._ties] = float(tied.mean())
         result.details[self._dtw] = {"histogram": np.histogram(ratios, 20, (0, 1))[0].tolist()}
         return result
@@ -139,7 +141,7 @@ class _Space:
 
     @cached_property
     def _real(self) -> TemporalGraph:
-        return linked_part(self._original, "The original")
+        return encodable_part(self._original, "The original")
 
     @cached_property
     def _embedder(self) -> Embedder:
@@ -152,13 +154,16 @@ class _Space:
     @cached_property
     def _index(self) -> SeriesIndex | None:
         series = self._real_embedding.series
-        return None if series is None else SeriesIndex(series)
+        kind = ShortlistIndex if shortlists(self._real) else SeriesIndex
+        # On the CPU, the compiled search is much faster than torch's.
+        return None if series is None else kind(series, "cuda" if self._device == "cuda" else None)
 
 
-def _summary(name: str, ratios: Floats, generated: TemporalGraph) -> Scores:
+def _summary(name: str, ratios: Floats, generated: TemporalGraph, shortcuts: list[str]) -> Scores:
     linked, notes = len(generated.linked_nodes), []
     if len(ratios) < linked:
         notes.append(f"Estimated from a seeded sample of {len(ratios):,} of {linked:,} nodes.")
+    notes += shortcuts
     if unlinked := generated.num_nodes - linked:
         notes.append(f"Generated nodes left out for having no edge: {unlinked:,}.")
     return Scores(

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from tggbench.arrays import Floats, Ints
 from tggbench.graph import TemporalGraph
-from tggbench.metrics.encoder_inputs import Inputs, NotScored, Reader, linked_part
+from tggbench.metrics.encoder_inputs import Inputs, NotScored, Reader, encodable_part
 from tggbench.models.node import NodeClassifier, split_classes
 from tggbench.models.settings import EncoderSettings
 from tggbench.training.runtime import seeded
@@ -27,7 +27,7 @@ class NodeClassification:
     baseline_name = "neighbour_vote"
 
     def __init__(self, original: TemporalGraph, seed: int) -> None:
-        self._graph = graph = linked_part(original, "The original")
+        self._graph = graph = encodable_part(original, "The original")
         self._seed, self._class_names = seed, class_names(graph)
         self._classes = classes_of(graph, self._class_names)
         self._label_of = dict(zip(original.node_ids, original.labels or (), strict=True))
@@ -61,7 +61,7 @@ class NodeClassification:
         device: str,
     ) -> dict[str, float]:
         """The AUC of a classifier trained on ``graph``, whose ``name`` starts any reason."""
-        graph = linked_part(graph, name)
+        graph = encodable_part(graph, name)
         classes = self.training_classes(graph)
         if len(np.unique(classes[classes >= 0])) < 2:
             raise NotScored(
@@ -75,7 +75,7 @@ class NodeClassification:
             classifier.fit(
                 series, classes, np.random.default_rng([self._seed, 1]), device, _HOLDOUT
             )
-            scores = classifier.classify(reader.series(self._graph), self.known)
+            scores = classifier.to(device).classify(reader.series(self._graph), self.known)
         return {_SCORE: self._macro_auc(scores)}
 
     def training_classes(self, graph: TemporalGraph) -> Ints:

@@ -3,13 +3,12 @@
 This module imports torch.
 """
 
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
 import numpy as np
 
-from tggbench.errors import TrainingError, require_known
+from tggbench.errors import TrainingError
 from tggbench.graph import TemporalGraph, require_graph
 from tggbench.metrics.encoder_inputs import STRUCTURE, Inputs, NotScored
 from tggbench.metrics.link_forecasting import LinkForecasting
@@ -26,26 +25,11 @@ _TRAININGS: dict[str, tuple[type[_Task], str]] = {
     "link_features": (LinkForecasting, "_features"),
     "node_features": (NodeClassification, "_features"),
 }
-TASKS = tuple(_TRAININGS)
 """Each is one training for each graph."""
 
 
-def task_of(score: str) -> str:
-    """The task that gives a score.
-
-    >>> task_of("utility/link_auc_historical_features")
-    'link_features'
-    """
-    tasks = {name + end: task for task, (kind, end) in _TRAININGS.items() for name in kind.names}
-    require_known("utility score", score, tasks)
-    return tasks[score]
-
-
 class Utility:
-    """Scores any number of graphs on the same test pairs and nodes, with the same seed.
-
-    ``tasks`` chooses among ``TASKS``. Those with features need an original that has some.
-    """
+    """Scores any number of graphs on the same test pairs and nodes, with the same seed."""
 
     def __init__(
         self,
@@ -55,17 +39,14 @@ class Utility:
         seed: int = 0,
         device: str = "auto",
         memo: Memo = no_memo,
-        tasks: Sequence[str] = TASKS,
     ) -> None:
         require_graph(original)
-        for task in tasks:
-            require_known("utility task", task, TASKS)
         self._original, self._settings, self._seed = original, encoder, seed
         self._device, self._memo = resolve_device(device), memo
         self._chosen = [
             task
             for task, (_, suffix) in _TRAININGS.items()
-            if task in tasks and (original.features is not None or not suffix)
+            if original.features is not None or not suffix
         ]
         self._tests: dict[type[_Task], _Task] = {}
         self._trained_on_original: dict[str, Arrays] = {}
@@ -96,6 +77,9 @@ class Utility:
             name = "The generated graph"
             result.scores = test.measure(generated, name, inputs, self._settings, self._device)
             result.notes = dict(test.notes)
+            if isinstance(test, LinkForecasting) and (shortcuts := test.shortcuts(self._settings)):
+                for score in result.scores:
+                    result.notes[score] = " ".join([*shortcuts, test.notes.get(score, "")]).strip()
         except (NotScored, TrainingError) as reason:
             result.reasons |= dict.fromkeys(baseline, str(reason))
         original = self._original_aucs(task, test, inputs)

@@ -9,6 +9,7 @@ PyG Temporal builds L and multiplies by it six times a snapshot. Here L is built
 taken for a whole window at once, Z and R share L H, and isolated nodes' rows are passed over.
 """
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import torch
@@ -18,6 +19,17 @@ from tggbench.models.series import Laplacian, Window
 
 State: TypeAlias = tuple[Tensor, ...]
 """N x W tensors, of which the first is the hidden state H."""
+Spread: TypeAlias = Callable[[Tensor, Laplacian], Tensor]
+"""``spread``, or something that stands in for it."""
+
+_ROWS_IN_CACHE = 2048
+
+
+def spread(values: Tensor, laplacian: Laplacian) -> Tensor:
+    """The rows ``laplacian.rows`` of L @ values. The others are 0."""
+    linked = values.index_select(0, laplacian.rows)
+    product: Tensor = _SymmetricProduct.apply(linked, laplacian)  # type: ignore[no-untyped-call]
+    return product
 
 
 class Cell(nn.Module):
@@ -35,18 +47,40 @@ class GConvGRU(Cell):
         self.update_and_reset = _Gates(num_inputs, width, count=2)
         self.candidate = _Gates(num_inputs, width, count=1)
 
-    def forward(self, inputs: Tensor, window: Window, state: State) -> list[State]:
+    def forward(
+        self, inputs: Tensor, window: Window, state: State, spread: Spread = spread
+    ) -> list[State]:
         own, union = inputs.flatten(0, 1), window.union
-        near = torch.zeros_like(own).index_copy_(0, union.rows, _spread(own, union))
+        near = torch.zeros_like(own).index_copy_(0, union.rows, spread(own, union))
         terms = torch.cat([own, near, own.new_ones(len(own), 1)], dim=1)
         (hidden,) = state
         states: list[State] = []
         for given, laplacian in zip(torch.split(terms, len(hidden)), window.snapshots, strict=True):
-            update, reset = self.update_and_reset(given, hidden, laplacian).sigmoid_().chunk(2, 1)
-            candidate = self.candidate(given, hidden * reset, laplacian).tanh_()
+            gates = self.update_and_reset(given, hidden, laplacian, spread)
+            update, reset = gates.sigmoid_().chunk(2, 1)
+            candidate = self.candidate(given, hidden * reset, laplacian, spread).tanh_()
             hidden = torch.lerp(candidate, hidden, update)
             states.append((hidden,))
         return states
+
+    @torch.no_grad()
+    def isolated(self, inputs: Tensor, hidden: Tensor) -> Tensor:
+        """H after L snapshots without edges, from the last L x N x D inputs. The rest are 0."""
+        update, reset = self.update_and_reset.isolated_weights(inputs.shape[2]).chunk(2, 1)
+        # tanh(x) = 2 sigmoid(2x) - 1, which torch computes three times as fast.
+        candidate = 2 * self.candidate.isolated_weights(inputs.shape[2])
+        width, after = hidden.shape[1], hidden.clone()
+        at_once = _ROWS_IN_CACHE if hidden.is_cpu else len(hidden)
+
+        def gate(weights: Tensor, given: Tensor, state: Tensor) -> Tensor:
+            total = torch.addmm(weights[-1], state, weights[:width])
+            return (total.addmm_(given, weights[width:-1]) if given.numel() else total).sigmoid_()
+
+        for state, series in zip(after.split(at_once), inputs.split(at_once, 1), strict=True):
+            for given in series:
+                target = gate(candidate, given, gate(reset, given, state).mul_(state))
+                torch.lerp(target.mul_(2).sub_(1), state, gate(update, given, state), out=state)
+        return after
 
 
 class _Gates(nn.Module):
@@ -65,17 +99,17 @@ class _Gates(nn.Module):
         self.own = nn.Parameter(glorot(width))
         self.near = nn.Parameter(glorot(width))
 
-    def forward(self, given: Tensor, hidden: Tensor, laplacian: Laplacian) -> Tensor:
+    def forward(
+        self, given: Tensor, hidden: Tensor, laplacian: Laplacian, spread: Spread
+    ) -> Tensor:
         """``given`` holds X, L X and a column of ones."""
         total = (given @ self.given).addmm_(hidden, self.own)
-        return total.index_add_(0, laplacian.rows, _spread(hidden, laplacian) @ self.near)
+        return total.index_add_(0, laplacian.rows, spread(hidden, laplacian) @ self.near)
 
-
-def _spread(values: Tensor, laplacian: Laplacian) -> Tensor:
-    """The rows ``laplacian.rows`` of L @ values. The others are 0."""
-    linked = values.index_select(0, laplacian.rows)
-    product: Tensor = _SymmetricProduct.apply(linked, laplacian)  # type: ignore[no-untyped-call]
-    return product
+    def isolated_weights(self, columns: int) -> Tensor:
+        """The rows for H, for the last ``columns`` of X, and the bias."""
+        num_inputs = len(self.given) // 2
+        return torch.cat([self.own, self.given[num_inputs - columns : num_inputs], self.given[-1:]])
 
 
 class _SymmetricProduct(torch.autograd.Function):

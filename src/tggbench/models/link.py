@@ -11,11 +11,14 @@ from torch import Tensor, nn
 from tggbench.arrays import Floats, Ints
 from tggbench.models.cells import State
 from tggbench.models.encoder import EncoderLearner
+from tggbench.models.focus import Focus
 from tggbench.models.negatives import NonEdges
+from tggbench.models.recording import Recording
 from tggbench.models.series import Series, Window
 from tggbench.models.settings import EncoderSettings
 
 _PAIRS_AT_ONCE = 1 << 16
+_NODES_TO_RECONSTRUCT = 1024
 
 
 class Batch(NamedTuple):
@@ -34,14 +37,23 @@ class _Lesson(NamedTuple):
 
 
 class LinkPredictor(EncoderLearner):
+    """If it ``replays``, it learns from recordings, each renewed after ``check_every`` steps."""
+
     def __init__(
-        self, num_inputs: int, settings: EncoderSettings, reconstruction: float = 0.0
+        self,
+        num_inputs: int,
+        settings: EncoderSettings,
+        reconstruction: float = 0.0,
+        replays: bool = False,
     ) -> None:
         super().__init__(num_inputs, settings, reconstruction)
         width = settings.width
         self.decoder = nn.Sequential(nn.Linear(3 * width, width), nn.ReLU(), nn.Linear(width, 1))
         # Validation runs in the middle of a pass, so each mode carries a state of its own.
-        self._carried: dict[bool, State] = {}
+        self._carried: dict[bool, State | None] = {}
+        self._replays = replays
+        self._recordings: dict[int, tuple[int, Recording]] = {}
+        """By the start of its window: the step at which it was made, and the recording."""
 
     def logits(self, hidden: Tensor, rows: Tensor) -> Tensor:
         """A score for each pair of rows, whichever end comes first."""
@@ -54,11 +66,37 @@ class LinkPredictor(EncoderLearner):
         with torch.no_grad():
             for window in batch.lead_in:
                 _, state = self.encoder(window, state)
-        hidden, self._carried[self.training] = self.encoder(batch.window, state)
-        logits = self.logits(hidden, batch.rows)
+        hidden, focus = self._read(batch, state)
+        rows = focus.rows(batch.rows) if focus else batch.rows
+        logits = self.logits(hidden, rows)
         is_edge = torch.arange(len(logits), device=logits.device) < len(logits) // 2
         loss = nn.functional.binary_cross_entropy_with_logits(logits, is_edge.to(logits.dtype))
-        return self._with_reconstruction(loss, hidden, batch.window)
+        return self._with_reconstruction(loss, hidden, focus or batch.window)
+
+    def _read(self, batch: Batch, state: State | None) -> tuple[Tensor, Focus | None]:
+        """The window's hidden states, of all nodes unless there is a focus."""
+        window, sample = batch.window, _NODES_TO_RECONSTRUCT if self.input_decoder else 0
+        focus = None
+        if self._replays and self.training:
+            focus, recording = Focus(window, batch.rows, sample), self._recording(window, state)
+            hidden, state = recording.replay(focus), recording.after
+        elif self.encoder.gains_by_focus(window.num_nodes):
+            focus = Focus(window, torch.cat([window.union.rows, batch.rows.flatten()]), sample)
+            hidden, state = self.encoder.focused(focus, state)
+        else:
+            hidden, state = self.encoder(window, state)
+        self._carried[self.training] = state
+        return hidden, focus
+
+    def _recording(self, window: Window, state: State | None) -> Recording:
+        expired = self.global_step - self.settings.check_every
+        self._recordings = {at: kept for at, kept in self._recordings.items() if kept[0] > expired}
+        if window.start not in self._recordings:
+            self._recordings[window.start] = (
+                self.global_step,
+                Recording(self.encoder, window, state),
+            )
+        return self._recordings[window.start][1]
 
     def batch_weight(self, batch: Batch) -> float:
         return len(batch.rows)
@@ -71,7 +109,9 @@ class LinkPredictor(EncoderLearner):
         The last ``holdout`` share of the snapshots that have any decides when to stop.
         """
         batches, validation = self.batches(series, rng, holdout)
-        return self._train(series, batches, validation, device, "The link predictor")
+        # All recordings together take about the memory of a step over one snapshot.
+        held = 1 if self._replays else None
+        return self._train(series, batches, validation, device, "The link predictor", held)
 
     def batches(
         self, series: Series, rng: np.random.Generator, holdout: float = 0.0
@@ -98,13 +138,13 @@ class LinkPredictor(EncoderLearner):
         """The logit of each row ``(u, v, t)``, from the snapshots before ``t`` alone."""
         order = np.argsort(pairs[:, 2], kind="stable")
         times = pairs[order, 2]
-        windows = series.windows(self.settings.truncation, stop=int(times.max(initial=0)))
         logits = np.full(len(pairs), np.nan)
-        for window, hidden in zip(windows, self.encoder.unroll(windows), strict=True):
+        for window, hidden in self.encoder.unroll(series, stop=int(times.max(initial=0))):
             due = order[_forecast_by(window, times)]
             for start in range(0, len(due), _PAIRS_AT_ONCE):
                 part = due[start : start + _PAIRS_AT_ONCE]
-                logits[part] = self.logits(hidden, _rows(pairs[part], window)).numpy()
+                rows = _rows(pairs[part], window).to(hidden.device)
+                logits[part] = self.logits(hidden, rows).cpu().numpy()
         return logits
 
 
@@ -136,5 +176,4 @@ def _forecast_by(window: Window, times: Ints) -> slice:
 
 def _rows(pairs: Ints, window: Window) -> Tensor:
     """Where the ends of each ``(u, v, t)`` are among the window's states, at ``t - 1``."""
-    num_nodes = window.features.shape[1]
-    return torch.from_numpy((pairs[:, 2:] - 1 - window.start) * num_nodes + pairs[:, :2])
+    return torch.from_numpy((pairs[:, 2:] - 1 - window.start) * window.num_nodes + pairs[:, :2])

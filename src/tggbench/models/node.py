@@ -96,11 +96,10 @@ class NodeClassifier(EncoderLearner):
     @torch.no_grad()
     def classify(self, series: Series, classes: Ints) -> Floats:
         """N x C log probabilities, given the labels of all nodes whose class is not -1."""
-        labels = self._one_hot(classes)
-        windows = series.windows(self.settings.truncation)
-        total = sum(hidden.sum(dim=0) for hidden in self.encoder.unroll(windows, labels))
+        windows = self.encoder.unroll(series, fixed=self._one_hot(classes))
+        total = sum(hidden.sum(dim=0) for _, hidden in windows)
         logits: Tensor = self.decoder(total / series.graph.num_snapshots)
-        return logits.double().log_softmax(dim=1).numpy()
+        return logits.double().log_softmax(dim=1).cpu().numpy()
 
     def _one_hot(self, classes: Ints) -> Tensor | None:
         if not self._reads_labels:

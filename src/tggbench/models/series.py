@@ -1,5 +1,6 @@
 """A temporal graph as the encoder reads it, cut into windows of a few snapshots."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -65,6 +66,17 @@ class Window(NamedTuple):
     @property
     def stop(self) -> int:
         return self.start + len(self.snapshots)
+
+    @property
+    def num_nodes(self) -> int:
+        return self.features.shape[1]
+
+    def singly(self) -> Iterator["Window"]:
+        """A window for each snapshot."""
+        structures = torch.split(self.structure, [len(each.rows) for each in self.snapshots])
+        for t, laplacian in enumerate(self.snapshots):
+            features = self.features[t : t + 1]
+            yield Window(self.start + t, [laplacian], laplacian, structures[t], features)
 
     def inputs(self) -> Tensor:
         """L x N x F: the structural features, 0 for an isolated node, then the node features."""
