@@ -110,6 +110,16 @@ def test_features_by_hand():
     assert score["quality/features"] == pytest.approx((np.hypot(3, 3) + np.hypot(5, 5)) / 2)
 
 
+def test_extreme_features():
+    def graph(seed, unit):
+        features = np.random.default_rng(seed).normal(size=(2, 5, 1))
+        return random_graph(5, 2, 12, features=features * unit)
+
+    scores = [fidelity(graph(0, u), graph(1, u)).scores for u in (1, 1e200, 1e-200)]
+    assert scores[1:] == [pytest.approx(scores[0])] * 2
+    assert "out of range" in fidelity(graph(0, 1), graph(1, 1e200)).reasons["quality/features"]
+
+
 @pytest.mark.parametrize("population", ["active", "all"])
 def test_features_against_numpy_and_tslearn(population):
     rng = np.random.default_rng(0)

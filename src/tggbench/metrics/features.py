@@ -21,7 +21,11 @@ def feature_scale(graph: TemporalGraph, features: Floats, population: str) -> Fe
     values = np.concatenate([features[t, nodes] for t, nodes in _described(graph, population)])
     # Rounding gives a constant column a tiny deviation, which would blow its distances up.
     is_constant = values.min(axis=0) == values.max(axis=0)
-    return FeatureScale(values.mean(axis=0), np.where(is_constant, 1.0, values.std(axis=0)))
+    # Powers of two change no digit, and keep the squares of extreme values within range.
+    _, exponents = np.frexp(np.abs(values).max(axis=0))
+    scaled = np.ldexp(values, -exponents)
+    mean, deviation = np.ldexp([scaled.mean(axis=0), scaled.std(axis=0)], exponents)
+    return FeatureScale(mean, np.where(is_constant, 1.0, deviation))
 
 
 def feature_quantiles(

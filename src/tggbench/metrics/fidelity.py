@@ -20,6 +20,7 @@ from tggbench.metrics.temporal import Undefined
 from tggbench.scores import Scores
 
 _UNCONVERGED = Undefined("has a connected component that is too large to compute this exactly")
+_LARGEST_FEATURE = 1e100  # in deviations of the original; DTW must be able to square it
 
 
 @dataclass
@@ -141,7 +142,12 @@ class Fidelity:
         if graph.num_features != self.original.num_features:
             return Undefined(f"has {graph.num_features} features, not {self.original.num_features}")
         quantiles, population = self.settings.quantiles, self.settings.population
-        return feature_quantiles(graph, graph.features, self._feature_scale, quantiles, population)
+        series = feature_quantiles(
+            graph, graph.features, self._feature_scale, quantiles, population
+        )
+        if not np.abs(series).max() < _LARGEST_FEATURE:
+            return Undefined("has features that are too far out of range to compare")
+        return series
 
     def _distance(self, ours: Floats, theirs: Floats) -> float:
         """The gap between two values, DTW between two series, or its mean over a stack of them."""
