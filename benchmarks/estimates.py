@@ -86,6 +86,8 @@ def main():
         closeness, length, diameter = path_errors(snapshot(shape, 12_000))
         seconds = "".join(f"{cpu_seconds(snapshot(shape, n)):6.1f}" for n in (10_000, 30_000))
         print(f"{shape:<20}{spectral:9.4f}{closeness:10.2%}{length:7.2%}{diameter:9.0f}{seconds}")
+    seconds = cpu_seconds(snapshot("dense random", spectrum.MAX_EXACT))
+    print(f"A snapshot at the limit of {spectrum.MAX_EXACT:,} nodes: {seconds:.1f} s")
     closeness = partial(temporal.closeness, large_shapes.cliques())
     exact, estimates = exact_and_estimates(temporal, closeness)
     error = np.abs(np.divide(estimates, exact) - 1).max()

@@ -26,7 +26,7 @@ def estimate_eigenvalues(walk: csr_array, seed: int) -> Floats:
     # Smoothing misplaces the two ends, which are quantiles too.
     (lowest,), _ = eigsh(walk, 1, which="SA", v0=rng.normal(size=size), tol=1e-4)
     values[0], values[-1] = 1.0, lowest
-    return np.maximum(values, lowest)
+    return values.clip(min=float(lowest))
 
 
 def _chebyshev_traces(walk: csr_array, rng: np.random.Generator) -> Floats:
