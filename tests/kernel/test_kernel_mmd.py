@@ -138,6 +138,7 @@ def test_the_error_of_the_estimate_on_a_mid_sized_graph(dataset, monkeypatch, na
     assert estimate.scores == pytest.approx(exact.scores, abs=0.01)
 
 
+@pytest.mark.slow
 def test_the_error_of_leaving_out_windows(monkeypatch):
     real = visits(30, 8, 8_000, 6_000)
     fake = control("rewire", real, rate=0.5)

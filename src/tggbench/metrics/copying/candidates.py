@@ -54,10 +54,12 @@ def sort_keys(traits: Traits, rng: np.random.Generator) -> Codes:
     ranks = np.arange(starts[-1]) - np.repeat(starts[:-1], degrees)
     names = (np.repeat(traits.times, degrees) << 32) + ranks
     contacts = _mixed(names.astype(np.uint64)).astype(np.uint32)
-    factors = _mixed(np.arange(_ORDERS * _HASHES_IN_A_KEY, dtype=np.uint64)).astype(np.uint32) | 1
+    factors = _mixed(np.arange(_ORDERS * _HASHES_IN_A_KEY, dtype=np.uint64)).astype(np.uint32)
+    factors |= 1
     keys = np.vstack([traits.colours, _min_hashes(contacts, starts[traits.offsets], factors)])
     # Nodes that look the same must not all get the same candidates.
-    return keys << _TIE_BITS | rng.integers(2**_TIE_BITS, size=keys.shape, dtype=np.uint64)
+    ties = rng.integers(2**_TIE_BITS, size=keys.shape, dtype=np.uint64)
+    return np.asarray(keys << _TIE_BITS | ties, np.uint64)
 
 
 def neighbours(queries: Codes, points: Codes) -> Ints:
@@ -91,4 +93,5 @@ def _mixed(codes: Codes) -> Codes:
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         codes ^= codes >> shift
         codes *= np.uint64(factor)
-    return codes ^ codes >> 31
+    codes ^= codes >> 31
+    return codes

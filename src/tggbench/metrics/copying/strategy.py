@@ -13,7 +13,7 @@ _MAX_COMPARED_IN_FULL = 6_000
 _BUSIEST = 1_000
 LARGE_NOTE = (
     f"With over {_MAX_COMPARED_IN_FULL:,} nodes, the matching tries only some candidates for "
-    "each, and may miss a heavily disguised copy."
+    "each. It may understate a disguised copy, and chance scores more: read it beside random."
 )
 
 
@@ -84,8 +84,8 @@ class _Searches:
         hubs = signatures.match_signatures(generated.node_profile[ours], real.node_profile[theirs])
         seeds = np.full(generated.size, -1)
         seeds[ours[hubs >= 0]] = theirs[hubs[hubs >= 0]]
-        traits = (Traits.of(side.pair_events, side.size) for side in (generated, real))
-        return grow(*traits, generated.pair_arcs, real.pair_arcs, seeds)
+        our_traits, their_traits = (Traits.of(s.pair_events, s.size) for s in (generated, real))
+        return grow(our_traits, their_traits, generated.pair_arcs, real.pair_arcs, seeds)
 
     def _timed_guess(self, times: Ints, moved: Ints, arcs: Arcs) -> Ints:
         generated, real = self._generated, self._real
