@@ -1,5 +1,6 @@
 from collections import Counter
 from itertools import combinations
+from math import comb
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from pytorch_lightning import LightningModule
 
 import tggbench
 from tggbench import TemporalGraph
-from tggbench.generators.dymond import sampling, triples
+from tggbench.generators.dymond import fitting, sampling, triples
 from tggbench.generators.dymond.fitting import EQUAL2, EQUAL3, HUB, OUTLIER, SPOKE, fit_motifs
 from tggbench.generators.dymond.sampling import MotifSampler, appearances
 from tggbench.generators.dymond.settings import DymondSettings
@@ -46,6 +47,16 @@ def test_the_sparse_fit_equals_brute_force(graph):
     expected = plain_dymond.fit(graph.linked_events().tolist(), graph.num_snapshots)
     for found, value in zip(vars(model).values(), expected, strict=True):
         np.testing.assert_allclose(found, value, rtol=1e-10)
+
+
+def test_a_hub_is_counted_without_visiting_its_pairs_of_partners():
+    """Two new leaves in each snapshot. Visiting the 5 billion pairs would take minutes."""
+    leaves = 100_000
+    model = fit_motifs(
+        np.array([(0, leaf + 1, leaf // 2) for leaf in range(leaves)]), num_snapshots=leaves // 2
+    )
+    # Each triple with the hub shows the edge of its later leaf, and no other triple has an edge.
+    assert model.triples.tolist() == [comb(leaves, 2) - leaves // 2, leaves // 2, 0]
 
 
 def test_fit_on_wiki_small(dataset):
@@ -228,3 +239,28 @@ def test_sizes_that_cannot_work_are_refused(monkeypatch):
     monkeypatch.setattr(sampling, "MAX_MOTIFS_AT_ONCE", 5)
     with pytest.raises(tggbench.InputError, match="10 wedges at once"):
         tggbench.generator("dymond").fit(repeated([(0, leaf) for leaf in range(1, 6)])).sample()
+
+
+@pytest.mark.parametrize(("stars", "leaves", "motifs"), [(1, 6, 15), (2, 5, 20)])
+def test_too_many_motifs_in_all_are_refused_by_the_fit(stars, leaves, motifs, monkeypatch):
+    monkeypatch.setattr(fitting, "MAX_MOTIFS", 12)
+    real = repeated(
+        [(hub, stars * leaf + hub) for hub in range(stars) for leaf in range(1, leaves + 1)]
+    )
+    with pytest.raises(tggbench.InputError, match=f"at least {motifs} wedges and triangles"):
+        tggbench.generator("dymond").fit(real)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "error", "floor"), [("wiki_small", 0.36, 0.15), ("insecta", 0.2, 0.13)]
+)
+def test_it_loses_to_random_by_the_sizes_of_its_snapshots_alone(name, error, floor, dataset):
+    real = dataset(name)
+    fake = TemporalGraph(
+        MotifSampler(fitted(real), real.num_snapshots, DymondSettings(), 0).events()
+    )
+    randoms = [tggbench.generator("random").fit(sized).sample() for sized in (fake, real)]
+    evaluator = tggbench.Evaluator(real, "quality,temporal")
+    errors = [evaluator.evaluate(graph).scores["summary/error"] for graph in (fake, *randoms)]
+    assert errors == pytest.approx([error, error, floor], abs=0.006)

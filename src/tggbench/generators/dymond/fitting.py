@@ -1,13 +1,17 @@
 """Fitting DYMOND by counting, exactly, without visiting the many single-edge triples."""
 
 from dataclasses import dataclass
+from math import comb
 
 import numpy as np
 
-from tggbench.arrays import Floats, Ints, Mask, adjacency, offsets_of
-from tggbench.compiled import kernel
+from tggbench.arrays import Floats, Ints, adjacency, offsets_of
+from tggbench.errors import InputError
+from tggbench.generators.dymond.census import Histories, have_common_neighbour, take_census
 
 ROLES = EQUAL3, HUB, SPOKE, EQUAL2, OUTLIER = range(5)
+MAX_MOTIFS = 1_000_000_000
+"""Of wedges and triangles, each of which a sample must draw. So many take about half an hour."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +43,9 @@ def fit_motifs(events: Ints, num_snapshots: int) -> MotifModel:
     _, visits, degrees = np.unique(
         t * size + np.stack([u, v]), return_inverse=True, return_counts=True
     )
+    _require_few_enough(comb(int(degrees.max()), 2))  # or the census itself could take hours
     visits = visits.reshape(2, -1)
-    in_triangle = _have_common_neighbour(*adjacency(visits[0], visits[1], len(degrees))[:2], visits)
+    in_triangle = have_common_neighbour(*adjacency(visits[0], visits[1], len(degrees))[:2], visits)
     wedges_at = degrees[visits] - 1
     wedges = wedges_at.sum(axis=0)
     in_wedge = ~in_triangle & (wedges > 0)
@@ -66,19 +71,17 @@ def fit_motifs(events: Ints, num_snapshots: int) -> MotifModel:
     roles[:, OUTLIER] = is_outlier * (since_arrival(single_share) - per_node(single_share))
 
     by_pair = np.argsort(u * size + v, kind="stable")
-    pairs, starts = np.unique((u * size + v)[by_pair], return_index=True)
-    starts = np.append(starts, len(events))
-    triples, wedge_earnings, forfeited = _census(
-        *adjacency(*np.divmod(pairs, size), size),
-        starts,
-        t[by_pair],
-        wedge_share[by_pair],
-        single_share[by_pair],
-        arrivals,
+    keys, starts = np.unique((u * size + v)[by_pair], return_index=True)
+    pairs = Histories(
+        ends=np.stack(np.divmod(keys, size)),
+        starts=np.append(starts, len(events)),
+        times=t[by_pair],
+        visits=visits.take(by_pair, axis=1),
+        wedge_share=wedge_share[by_pair],
+        single_share=single_share[by_pair],
     )
-    # Every (pair, third node that arrived by the pair's last snapshot); the census took away
-    # those that repeat a triple or belong to a richer one.
-    triples[0] += other_nodes[by_pair[starts[1:] - 1]].sum()
+    triples, (wedge_earnings, forfeited) = take_census(pairs, arrivals, other_nodes[by_pair])
+    _require_few_enough(int(triples[1:].sum()))
     single_earnings = alone.sum() - forfeited
     # A true remainder is at least one share; anything less is rounding error.
     single_earnings *= single_earnings > 0.5 / size
@@ -86,91 +89,9 @@ def fit_motifs(events: Ints, num_snapshots: int) -> MotifModel:
     return MotifModel(arrivals, triples, earnings / num_snapshots / np.maximum(triples, 1), roles)
 
 
-@kernel
-def _find(neighbours: Ints, start: int, stop: int, node: int) -> int:
-    """The entry of ``node`` in a sorted row, or -1."""
-    end = stop
-    while start < stop:
-        middle = (start + stop) // 2
-        if neighbours[middle] < node:
-            start = middle + 1
-        else:
-            stop = middle
-    return start if start < end and neighbours[start] == node else -1
-
-
-@kernel
-def _have_common_neighbour(indptr: Ints, neighbours: Ints, ends: Ints) -> Mask:
-    found = np.zeros(ends.shape[1], np.bool_)
-    for edge in range(len(found)):
-        few, many = ends[0, edge], ends[1, edge]
-        if indptr[few + 1] - indptr[few] > indptr[many + 1] - indptr[many]:
-            few, many = many, few
-        for third in neighbours[indptr[few] : indptr[few + 1]]:
-            if _find(neighbours, indptr[many], indptr[many + 1], third) >= 0:
-                found[edge] = True
-                break
-    return found
-
-
-@kernel
-def _census(
-    indptr: Ints,
-    neighbours: Ints,
-    pair_of: Ints,
-    starts: Ints,
-    times: Ints,
-    wedge_share: Floats,
-    single_share: Floats,
-    arrivals: Ints,
-) -> tuple[Ints, float, float]:
-    """Follow each triple that is connected in the time-collapsed graph through its history.
-
-    Pair p occurs at ``times[starts[p]:starts[p + 1]]``. Returns the correction to N_1 with N_2 and
-    N_3, the earnings of wedges, and the single-edge shares that fell to richer triples.
-    """
-    never = times.max() + 1
-    triples = np.zeros(3, np.int64)
-    wedge_earnings = forfeited = 0.0
-    entry_from_y = np.full(len(arrivals), -1, np.int64)
-    for x in range(len(arrivals)):
-        for xy in range(indptr[x], indptr[x + 1] - 1):
-            y = neighbours[xy]
-            for entry in range(indptr[y], indptr[y + 1]):
-                entry_from_y[neighbours[entry]] = entry
-            for xz in range(xy + 1, indptr[x + 1]):
-                z = neighbours[xz]
-                yz = entry_from_y[z]
-                if yz >= 0 and y < x:
-                    continue  # a closed triple is taken at its lowest node
-                a, a_end = starts[pair_of[xy]], starts[pair_of[xy] + 1]
-                b, b_end = starts[pair_of[xz]], starts[pair_of[xz] + 1]
-                c, c_end = (starts[pair_of[yz]], starts[pair_of[yz] + 1]) if yz >= 0 else (0, 0)
-                complete = max(arrivals[x], arrivals[y], arrivals[z])
-                triples[0] -= int(times[a_end - 1] >= complete) + int(times[b_end - 1] >= complete)
-                triples[0] -= int(yz >= 0 and times[c_end - 1] >= complete)
-
-                richest, as_wedge, as_single = 0, 0.0, 0.0
-                while a < a_end or b < b_end or c < c_end:
-                    at_a = times[a] if a < a_end else never
-                    at_b = times[b] if b < b_end else never
-                    at_c = times[c] if c < c_end else never
-                    now = min(at_a, at_b, at_c)
-                    edges, wedge_pay, single_pay = 0, 0.0, 0.0
-                    for event, time in ((a, at_a), (b, at_b), (c, at_c)):
-                        if time == now:
-                            edges += 1
-                            wedge_pay += wedge_share[event]
-                            single_pay += single_share[event]
-                    a, b, c = a + (at_a == now), b + (at_b == now), c + (at_c == now)
-                    if now >= complete:
-                        richest = max(richest, edges)
-                        as_wedge += wedge_pay / 2 if edges == 2 else 0.0
-                        as_single += single_pay if edges == 1 else 0.0
-                # The last of the three to arrive has an edge here then or later, so richest > 0.
-                triples[richest - 1] += 1
-                wedge_earnings += as_wedge if richest == 2 else 0.0
-                forfeited += as_single if richest > 1 else 0.0
-            for entry in range(indptr[y], indptr[y + 1]):
-                entry_from_y[neighbours[entry]] = -1
-    return triples, wedge_earnings, forfeited
+def _require_few_enough(motifs: int) -> None:
+    if motifs > MAX_MOTIFS:
+        raise InputError(
+            f"DYMOND would have to draw at least {motifs:,} wedges and triangles, and the limit is "
+            f"{MAX_MOTIFS:,}. Narrower bins give fewer."
+        )

@@ -8,7 +8,7 @@ from math import comb, prod
 
 import numpy as np
 
-from tggbench.arrays import Floats, Ints
+from tggbench.arrays import Floats, Ints, Mask
 
 MAX_NODES = 2_000_000
 """Beyond this, a triple does not pack into one 64-bit key."""
@@ -77,7 +77,7 @@ class TriplePool:
             weights *= self.activity[x] + self.activity[y] + self.activity[z]
             # A triple has a clock for each centre; the earliest has the summed rate.
             listed, rings = self._keys(x, y, z), rng.exponential(size=len(x)) / weights
-            eligible = (rings < cutoff) & (listed >= 0) & ~np.isin(listed, taken)
+            eligible = (rings < cutoff) & (listed >= 0) & _is_outside(listed, taken)
             keys.append(listed[eligible])
             clocks.append(rings[eligible])
             if sum(map(len, keys)) > 2 * count + _CHUNK:
@@ -150,7 +150,7 @@ class TriplePool:
     def _tau(self, even: "TriplePool", many: int, taken: Ints, rng: np.random.Generator) -> float:
         """Solve for tau on pilot proposals of both kinds, which between them cover every weight."""
         keys = np.concatenate([self.propose(_PILOT, rng), even.propose(_PILOT, rng)])
-        keys = keys[~np.isin(keys, taken)]
+        keys = keys[_is_outside(keys, taken)]
         weights = self.weights(keys)
         density = _PILOT * (weights / self.total_weight + even.weights(keys) / even.total_weight)
         if (1 / density).sum() <= many:
@@ -203,6 +203,13 @@ def _earliest(keys: list[Ints], clocks: list[Floats], count: int) -> tuple[Ints,
     return all_keys[order], all_clocks[order]
 
 
+def _is_outside(keys: Ints, taken: Ints) -> Mask:
+    """Not ``np.isin``, which spends most of its time making ``taken`` distinct."""
+    ordered = np.append(np.sort(taken), np.iinfo(np.int64).max)
+    outside: Mask = ordered[np.searchsorted(ordered, keys)] != keys
+    return outside
+
+
 def _first_occurrences(keys: Ints) -> Ints:
     return np.sort(np.unique(keys, return_index=True)[1])
 
@@ -221,6 +228,6 @@ def _first_distinct(
         proposals = int(min(1.3 * (count - len(drawn)) / acceptance + 32, 4 * _CHUNK))
         proposals = max(proposals, min(spent // 4, 4 * _CHUNK))
         keys = propose(proposals, rng)
-        keys = np.concatenate([drawn, keys[~np.isin(keys, taken)]])
+        keys = np.concatenate([drawn, keys[_is_outside(keys, taken)]])
         drawn, spent = keys[_first_occurrences(keys)[:count]], spent + proposals
     return drawn

@@ -1,0 +1,199 @@
+"""Counting the triples of each type, without visiting those that only ever show one edge.
+
+A hub of d partners is the centre of d (d - 1) / 2 triples. Those that never show two edges at once
+and have no third pair are counted by sorting. Only the rest are visited.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tggbench.arrays import Floats, Ints, Mask, adjacency
+from tggbench.compiled import kernel
+
+_NEVER = 2**62
+_TO_WEDGES, _FORFEITED = range(2)
+
+
+class Histories(NamedTuple):
+    """Pair p joins the nodes ``ends[:, p]``, and has the events ``starts[p]:starts[p + 1]``."""
+
+    ends: Ints
+    starts: Ints
+    times: Ints
+    visits: Ints
+    """2 x events: a number for each end in that snapshot."""
+    wedge_share: Floats
+    single_share: Floats
+
+
+class Census(NamedTuple):
+    triples: Ints
+    """N_1, N_2 and N_3."""
+    paid: Floats
+    """The earnings of wedges, and the single-edge shares that fell to richer triples."""
+
+
+def take_census(pairs: Histories, arrivals: Ints, other_nodes: Ints) -> Census:
+    """``other_nodes`` counts, for each event, the third nodes that have arrived by then."""
+    census, last = Census(np.zeros(3, np.int64), np.zeros(2)), pairs.starts[1:] - 1
+    collapsed = adjacency(pairs.ends[0], pairs.ends[1], len(arrivals))
+    census.triples[0] = other_nodes[last].sum() - _repeats(pairs.times[last], arrivals, *collapsed)
+    _add_closed_triples(census, pairs, arrivals, *collapsed)
+
+    offsets, _, events = adjacency(pairs.visits[0], pairs.visits[1], int(pairs.visits.max()) + 1)
+    pair_of = np.repeat(np.arange(len(last)), np.diff(pairs.starts))
+    singles_before = np.append(0, np.cumsum(pairs.single_share))
+    _add_open_wedges(
+        census, pairs, arrivals, *collapsed[:2], offsets, events, pair_of, singles_before
+    )
+    return census
+
+
+def _repeats(last: Ints, arrivals: Ints, indptr: Ints, neighbours: Ints, pair_of: Ints) -> int:
+    """How often (pair, third node that arrived by its ``last`` snapshot) names a triple again.
+
+    Every two partners of a node are taken for an open triple, which should count once.
+    """
+    degrees = np.diff(indptr)
+    centres = np.repeat(np.arange(len(degrees)), degrees)
+    span = int(last.max()) + 1
+    partners = np.sort(centres * span + arrivals[neighbours])
+    in_time = np.searchsorted(partners, centres * span + last[pair_of], side="right")
+    return int((in_time - indptr[centres] - 1).sum() - (degrees * (degrees - 1) // 2).sum())
+
+
+@kernel
+def have_common_neighbour(indptr: Ints, neighbours: Ints, ends: Ints) -> Mask:
+    found = np.zeros(ends.shape[1], np.bool_)
+    for edge in range(len(found)):
+        few, many = _by_degree(indptr, ends[0, edge], ends[1, edge])
+        for third in neighbours[indptr[few] : indptr[few + 1]]:
+            if _find(neighbours, indptr[many], indptr[many + 1], third) >= 0:
+                found[edge] = True
+                break
+    return found
+
+
+@kernel
+def _add_closed_triples(
+    census: Census, pairs: Histories, arrivals: Ints, indptr: Ints, neighbours: Ints, pair_of: Ints
+) -> None:
+    """The triangles of the time-collapsed graph."""
+    triples, paid = census
+    for pair in range(pairs.ends.shape[1]):
+        few, many = _by_degree(indptr, pairs.ends[0, pair], pairs.ends[1, pair])
+        for entry in range(indptr[few], indptr[few + 1]):
+            third = neighbours[entry]
+            if third <= pairs.ends[1, pair]:
+                continue  # a triple is taken at its two lowest nodes
+            closing = _find(neighbours, indptr[many], indptr[many + 1], third)
+            if closing < 0:
+                continue
+            three = pair, pair_of[entry], pair_of[closing]
+            complete = max(arrivals[few], arrivals[many], arrivals[third])
+            # ``_repeats`` took it for three open triples. Each pair that was over before the last
+            # node arrived has left N_1 one too high.
+            for one in three:
+                triples[0] -= pairs.times[pairs.starts[one + 1] - 1] < complete
+            richest, as_wedge, as_single = _follow(pairs, three, complete)
+            triples[richest - 1] += 1
+            paid[_TO_WEDGES] += as_wedge if richest == 2 else 0.0
+            paid[_FORFEITED] += as_single if richest > 1 else 0.0
+
+
+@kernel
+def _add_open_wedges(
+    census: Census,
+    pairs: Histories,
+    arrivals: Ints,
+    indptr: Ints,
+    neighbours: Ints,
+    offsets: Ints,
+    events: Ints,
+    pair_of: Ints,
+    singles_before: Floats,
+) -> None:
+    """The triples that show a wedge, and whose third pair is never linked.
+
+    Visit i has the ``events[offsets[i]:offsets[i + 1]]``.
+    """
+    triples, paid = census
+    ends, starts, times, visits, wedge_share, _ = pairs
+    met_by, is_open = np.full(ends.shape[1], -1), np.zeros(ends.shape[1], np.bool_)
+    for event, pair in enumerate(pair_of):
+        for end in range(2):
+            hub, spoke, visit = ends[end, pair], ends[1 - end, pair], visits[end, event]
+            for beside in events[offsets[visit] : offsets[visit + 1]]:
+                other = pair_of[beside]
+                if other <= pair:
+                    continue
+                if met_by[other] != pair:  # the first wedge of this triple
+                    third = ends[0, other] + ends[1, other] - hub
+                    closing = _find(neighbours, indptr[spoke], indptr[spoke + 1], third)
+                    met_by[other], is_open[other] = pair, closing < 0
+                    if closing < 0:
+                        triples[0] -= 1
+                        triples[1] += 1
+                        for one, outlier in ((pair, third), (other, spoke)):
+                            stop = starts[one + 1]
+                            since = _first_from(times, starts[one], stop, arrivals[outlier])
+                            paid[_FORFEITED] += singles_before[stop] - singles_before[since]
+                if is_open[other]:
+                    paid[_TO_WEDGES] += (wedge_share[event] + wedge_share[beside]) / 2
+
+
+@kernel
+def _follow(
+    pairs: Histories, three: tuple[int, int, int], complete: int
+) -> tuple[int, float, float]:
+    """The most edges that a triple shows from ``complete`` on, and its earnings with two and one.
+
+    The node that arrived at ``complete`` has an edge here then or later, so it shows at least one.
+    """
+    starts, times = pairs.starts, pairs.times
+    a, a_end = starts[three[0]], starts[three[0] + 1]
+    b, b_end = starts[three[1]], starts[three[1] + 1]
+    c, c_end = starts[three[2]], starts[three[2] + 1]
+    richest, as_wedge, as_single = 0, 0.0, 0.0
+    while a < a_end or b < b_end or c < c_end:
+        at_a = times[a] if a < a_end else _NEVER
+        at_b = times[b] if b < b_end else _NEVER
+        at_c = times[c] if c < c_end else _NEVER
+        now = min(at_a, at_b, at_c)
+        edges, wedge_pay, single_pay = 0, 0.0, 0.0
+        for event, time in ((a, at_a), (b, at_b), (c, at_c)):
+            if time == now:
+                edges += 1
+                wedge_pay += pairs.wedge_share[event]
+                single_pay += pairs.single_share[event]
+        a, b, c = a + (at_a == now), b + (at_b == now), c + (at_c == now)
+        if now >= complete:
+            richest = max(richest, edges)
+            as_wedge += wedge_pay / 2 if edges == 2 else 0.0
+            as_single += single_pay if edges == 1 else 0.0
+    return richest, as_wedge, as_single
+
+
+@kernel
+def _by_degree(indptr: Ints, u: int, v: int) -> tuple[int, int]:
+    return (u, v) if indptr[u + 1] - indptr[u] <= indptr[v + 1] - indptr[v] else (v, u)
+
+
+@kernel
+def _find(neighbours: Ints, start: int, stop: int, node: int) -> int:
+    """The entry of ``node`` in a sorted row, or -1."""
+    entry = _first_from(neighbours, start, stop, node)
+    return entry if entry < stop and neighbours[entry] == node else -1
+
+
+@kernel
+def _first_from(values: Ints, start: int, stop: int, least: int) -> int:
+    """Where the sorted ``values[start:stop]`` reach ``least``."""
+    while start < stop:
+        middle = (start + stop) // 2
+        if values[middle] < least:
+            start = middle + 1
+        else:
+            stop = middle
+    return start
