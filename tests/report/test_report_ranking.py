@@ -82,8 +82,9 @@ def test_unlike_results_stand_apart_and_the_field_is_named(change, named):
     assert comparisons(records)[0].differences == [f"Not ranked with toy #2: {named}."]
 
 
-def test_the_choice_of_metrics_and_the_datas_name_change_nothing():
-    alike = {"dataset": "toy.csv", "evaluation": {"metrics": ["quality"], "cost": "l2"}}
+def test_the_choice_of_metrics_or_of_dtw_and_the_datas_name_change_nothing():
+    evaluation = {"metrics": ["quality"], "cost": "l2", "dtw": "tslearn"}
+    alike = {"dataset": "toy.csv", "evaluation": evaluation}
     assert best(seeds("a", ERROR, [0.1, 0.11]) + seeds("b", ERROR, [0.5, 0.51], **alike)) == ["a"]
 
 

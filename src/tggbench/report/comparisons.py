@@ -15,6 +15,8 @@ from tggbench.report.records import Result
 from tggbench.tables import printable
 
 _RECIPE = ("generator", "settings", "tuned", "fit_seed", "versions")
+_NEUTRAL = ("metrics", "dtw")
+"""Evaluation settings that change no score."""
 
 
 @dataclass(frozen=True)
@@ -173,12 +175,11 @@ def flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
 
 def _terms(result: Result) -> dict[str, str]:
     # A setting that a record lacks is newer than the record, which therefore had its default.
-    defaults = flattened(EvaluationSettings().model_dump(mode="json"))
-    # Which groups were chosen changes no score.
-    settings = {key: value for key, value in result.evaluation.items() if key != "metrics"}
+    settings = flattened(EvaluationSettings().model_dump(mode="json"))
+    settings |= flattened(result.evaluation)
     known = {"data hash": result.data_hash, "protocol": result.protocol}
     identity = {key: str(value) for key, value in known.items() if value is not None}
-    return identity | defaults | flattened(settings)
+    return identity | {key: value for key, value in settings.items() if key not in _NEUTRAL}
 
 
 def _belongs(result: Result, terms: dict[str, str], comparison: Comparison) -> bool:
