@@ -1,7 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 PORT ?= 5000
-JOBS ?= 1
+JOBS ?=
+# Not from the environment, where some sites keep the name of their batch system.
+SCHEDULER :=
 PROFILE ?= .
 DATASET ?= $(if $(filter paper paper/,$(PROFILE)),england_covid,collegemsg)
 
@@ -10,8 +12,9 @@ INSTALLED := $(VENV)/installed
 # One thread for each worker, and whole files to each, so that they share their fitted models.
 PYTEST := OMP_NUM_THREADS=1 TGGBENCH_THREADS=1 "$(BIN)/pytest" -n auto --maxprocesses 4 \
 	--dist loadfile --no-loadscope-reorder
-SIDE_BY_SIDE := "$(BIN)/python" -m tggbench.experiments repro --jobs $(JOBS)
-REPRO := $(if $(filter-out 1,$(JOBS)),$(SIDE_BY_SIDE),"$(BIN)/dvc" repro)
+WHERE := $(if $(JOBS),--jobs $(JOBS)) $(if $(SCHEDULER),--scheduler "$(SCHEDULER)")
+SIDE_BY_SIDE := "$(BIN)/python" -m tggbench.experiments repro $(WHERE)
+REPRO := $(if $(filter-out 1,$(JOBS))$(SCHEDULER),$(SIDE_BY_SIDE),"$(BIN)/dvc" repro)
 
 # Stage commands call plain `python`.
 export PATH := $(BIN):$(PATH)
@@ -24,11 +27,11 @@ export MLFLOW_MODEL_CATALOG_URI :=
 .NOTPARALLEL:
 
 # `check` goes first because it explains a misspelt key better than DVC does.
-repro: $(INSTALLED) ## Run the quick benchmark (the default); JOBS=2 for two stages at once
+repro: $(INSTALLED) ## Run the quick benchmark (the default); JOBS=2 stages at once, SCHEDULER=tcp://... for Dask
 	@"$(BIN)/python" -m tggbench.experiments check
 	$(REPRO)
 
-paper: $(INSTALLED) ## Run the full grid on the study's seven datasets; also JOBS
+paper: $(INSTALLED) ## Run the full grid on the study's seven datasets; also JOBS, SCHEDULER
 	@cd paper && "$(BIN)/python" -m tggbench.experiments check
 	cd paper && $(REPRO)
 
@@ -36,9 +39,9 @@ paper: $(INSTALLED) ## Run the full grid on the study's seven datasets; also JOB
 tune: export TUNE_MODEL := $(MODEL)
 tune: export TUNE_DATASET := $(DATASET)
 tune: export TUNE_OBJECTIVE := $(OBJECTIVE)
-tune: $(INSTALLED) ## Tune MODEL=tigger; also DATASET, TRIALS, JOBS, TIMEOUT, OBJECTIVE, PROFILE=paper, RESTART=1
+tune: $(INSTALLED) ## Tune MODEL=tigger; also DATASET, TRIALS, JOBS, SCHEDULER, TIMEOUT, OBJECTIVE, PROFILE=paper, RESTART=1
 	@"$(BIN)/tggbench" tune "$$TUNE_DATASET" --model "$$TUNE_MODEL" --profile "$(PROFILE)" \
-		--jobs $(JOBS) $(if $(TRIALS),--trials $(TRIALS)) $(if $(TIMEOUT),--timeout $(TIMEOUT)) \
+		$(WHERE) $(if $(TRIALS),--trials $(TRIALS)) $(if $(TIMEOUT),--timeout $(TIMEOUT)) \
 		$(if $(OBJECTIVE),--objective "$$TUNE_OBJECTIVE") $(if $(filter-out 0,$(RESTART)),--restart)
 
 ui: $(INSTALLED) ## Compare the runs in MLflow; PORT=5000

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from ruamel.yaml import YAML
@@ -30,13 +31,22 @@ class Flaky(tggbench.Generator):
         hoard = b"x" * 600_000_000 if behaviour == "hoard" else None
         if behaviour in ("hang", "hoard"):
             Path("hanging").write_text(str(os.getpid()))
-            time.sleep(100)
+            time.sleep(600)
         return self.template.with_events(self.events[seed::2])
 """
 
 
 def read_yaml(path):
     return _YAML.load(path)
+
+
+def wait_until(condition, process=None, seconds=300):
+    """``process`` must keep running meanwhile."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert process is None or process.poll() is None, process.stdout.read()
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 class Project:
@@ -64,6 +74,11 @@ class Project:
         }
         # Left set, it would hide a stage that goes stale when a module is imported.
         self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
+
+    def init_dvc(self):
+        self.run("git", "init", "-q")
+        (self.folder / ".dvc").mkdir()
+        shutil.copy(ROOT / ".dvc/config", self.folder / ".dvc")
 
     def behave(self, behaviour):
         (self.folder / "behaviour").write_text(behaviour)

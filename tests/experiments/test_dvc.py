@@ -5,11 +5,10 @@ import os
 import re
 import shutil
 import signal
-import time
 
 from tggbench.experiments.tuned import Tuned, record_tuned
 
-from project import ROOT, Project, read_yaml
+from project import ROOT, Project, read_yaml, wait_until
 
 
 def work_in(printed):
@@ -20,16 +19,12 @@ def test_from_a_killed_first_run_to_a_changed_setting(tmp_path):
     project = Project(tmp_path)
     project.params["datasets"]["reddit"] = {}
     project.params["grid"]["datasets"].append("reddit")
-    project.run("git", "init", "-q")
-    (tmp_path / ".dvc").mkdir()
-    shutil.copy(ROOT / ".dvc/config", tmp_path / ".dvc")
+    project.init_dvc()
 
     # Killed in mid-stage, after the first of two samples.
     project.behave("hang")
     process = project.start("dvc", "repro")
-    while not (tmp_path / "hanging").exists():
-        assert process.poll() is None, process.stdout.read()
-        time.sleep(0.1)
+    wait_until((tmp_path / "hanging").exists, process)
     os.killpg(process.pid, signal.SIGKILL)
     process.communicate()
     first_sample = tmp_path / "outputs/generated/example/flaky/flaky.full.0.json"

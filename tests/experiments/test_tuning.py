@@ -6,10 +6,12 @@ import shutil
 import signal
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from loopback import dask_cluster
 
 import tggbench
 from tggbench.cli.main import main
@@ -21,7 +23,7 @@ from tggbench.experiments.tuning.task import Objective, Task
 from tggbench.experiments.tuning.trial import TrialRunner
 from tggbench.generators.registry import control_names, generator_class, registered
 
-from project import ROOT, Project, read_yaml
+from project import ROOT, Project, read_yaml, wait_until
 
 # Its nth fit does what the file `plan` says for n. Its validation loss is `level`.
 _TOY = """
@@ -63,14 +65,6 @@ class Toy:
 class Switch(Toy):
     search_space = {"level": (0.25, 0.5)}
 """
-
-
-@pytest.fixture(scope="module")
-def empty_store(tmp_path_factory):
-    """Creating MLflow's schema takes seconds."""
-    folder = tmp_path_factory.mktemp("mlruns")
-    with open_experiment(Tracking(experiment="other", folder=str(folder))):
-        return folder
 
 
 @pytest.fixture
@@ -168,9 +162,7 @@ def test_a_killed_study_resumes_with_two_workers(project, run):
     Path("plan").write_text("ok ok hang")
     command = "tune example --model toy --trials 8"
     process = project.start("tggbench", *command.split())
-    while not Path("hanging").exists():
-        assert process.poll() is None, process.stdout.read()
-        time.sleep(0.05)
+    wait_until(Path("hanging").exists, process)
     os.kill(process.pid, signal.SIGKILL)
     process.communicate(timeout=60)
     assert [run.info.status for run in tuning_runs()[2]] == ["FINISHED", "FINISHED", "RUNNING"]
@@ -182,6 +174,29 @@ def test_a_killed_study_resumes_with_two_workers(project, run):
     assert (len(fits), len({line.split()[1] for line in fits[3:]})) == (9, 2)
     _, parent, trials = tuning_runs()
     assert sorted(run.info.status for run in [parent, *trials]) == [*["FINISHED"] * 9, "KILLED"]
+
+
+@pytest.mark.parametrize("count", [2, pytest.param(4, marks=pytest.mark.slow)])
+def test_a_study_on_a_cluster_that_loses_a_worker_ends_as_it_does_here(project, run, count):
+    def study(plan, options):
+        Path("plan").write_text(plan)
+        Path("fits").write_text("")
+        history = run(f"tune example --model toy --trials {count} --set steps=3 --json {options}")
+        logged = [(r.info.status, r.data.params, r.data.tags["state"]) for r in tuning_runs()[2]]
+        return history["history"], logged
+
+    def kill_the_worker():
+        wait_until(Path("hanging").exists)
+        cluster.kill_worker_of(int(Path("fits").read_text().split()[-1]))
+
+    expected = study("ok ok ok lag", "")
+    assert [trial["state"] for trial in expected[0]] == [*["complete"] * 3, "pruned"][:count]
+    assert {trial["settings"]["steps"] for trial in expected[0]} == {3}
+    with dask_cluster() as cluster, ThreadPoolExecutor() as threads:
+        killed = threads.submit(kill_the_worker)
+        options = f"--restart --jobs 1 --scheduler {cluster.address}"
+        assert study("ok hang ok ok lag", options) == expected
+        killed.result()
 
 
 def test_a_timeout_cuts_a_trial_short_and_counts_earlier_runs(project, run, monkeypatch):

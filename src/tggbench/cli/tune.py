@@ -22,7 +22,14 @@ def tune(
     timeout: Annotated[
         float | None, typer.Option(min=0, metavar="SECONDS", help="The study's total time.")
     ] = None,
-    jobs: Annotated[int, typer.Option(min=1, help="Trials to run side by side.")] = 1,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, help="Trials to run side by side: 1, or all that a cluster can hold."),
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="tcp://HOST:PORT", help="Run the trials on a Dask cluster."),
+    ] = None,
     objective: Annotated[
         str | None,
         typer.Option(
@@ -52,7 +59,14 @@ def tune(
     pinned = options.parse_assignments(assignments)
     request = command.Request(graph, model, options.given(reading), pinned, objective, mode, seed)
     result = command.tune(
-        request, profile, trials=trials, timeout=timeout, jobs=jobs, device=device, restart=restart
+        request,
+        profile,
+        trials=trials,
+        timeout=timeout,
+        jobs=jobs,
+        device=device,
+        restart=restart,
+        scheduler=scheduler,
     )
     if result["best"] is None:
         reasons = [trial["reason"] for trial in result["history"] if trial["reason"]]

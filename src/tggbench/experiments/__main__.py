@@ -2,65 +2,57 @@
 
 import argparse
 import sys
-from collections.abc import Callable
-from contextlib import closing
+from pkgutil import resolve_name
+from typing import Any
 
 from filelock import FileLock
 
 from tggbench.errors import InputError, require_known
-from tggbench.experiments import (
-    analyses,
-    datasets,
-    generation,
-    layout,
-    scoring,
-    store,
-    summary,
-    tracking,
-)
+from tggbench.experiments import layout
 from tggbench.experiments.isolation import show_notices
 from tggbench.experiments.params import Params, read_params
-from tggbench.experiments.plan import plan
-from tggbench.experiments.records import FAILED, STATUS, UNOBTAINABLE, Record
+from tggbench.experiments.records import FAILED, STATUS, UNOBTAINABLE
+from tggbench.experiments.tuned import read_yaml
 
-_WHOLE_RUN: dict[str, Callable[[Params], int | None]] = {
-    "check": lambda params: None,
-    "plan": plan,
-    "summary": summary.summarise,
-    "track": tracking.track,
-    "report": lambda params: summary.report(),
-    "finish": lambda params: summary.finish(),
-}
+# Named and not imported, so that a stage loads only what it uses.
+_FROM_RESULTS = {"report": "summary:report", "finish": "summary:finish"}
+_WHOLE_RUN = {"plan": "plan:plan", "summary": "summary:summarise", "track": "tracking:track"}
 # These record a failure in their status and exit with 0, so that DVC goes on with the rest.
-_FALLIBLE: dict[str, Callable[..., Record]] = {
-    "fetch": datasets.fetch,
-    "prepare": datasets.prepare,
-    "generate": generation.generate,
-    "evaluate": scoring.evaluate,
-    "audit": analyses.audit,
-    "sensitivity": analyses.sensitivity,
-    "classify": analyses.classify,
-    "forecast": analyses.forecast,
+_FALLIBLE = {
+    "fetch": "datasets:fetch",
+    "prepare": "datasets:prepare",
+    "generate": "generation:generate",
+    "evaluate": "scoring:evaluate",
+    "audit": "analyses:audit",
+    "sensitivity": "analyses:sensitivity",
+    "classify": "analyses:classify",
+    "forecast": "analyses:forecast",
 }
 
 
-def main() -> int | None:
+def main() -> Any:
+    """Returns the exit status, or None for 0."""
     parser = argparse.ArgumentParser("python -m tggbench.experiments", description=__doc__)
-    parser.add_argument("stage", choices=[*_WHOLE_RUN, *_FALLIBLE, "repro", "ui"])
+    stages = ["check", *_WHOLE_RUN, *_FALLIBLE, *_FROM_RESULTS, "repro", "ui"]
+    parser.add_argument("stage", choices=stages)
     parser.add_argument("target", nargs="*")
     parser.add_argument("--port", type=int, default=5000, help="for ui")
-    parser.add_argument("--jobs", type=int, default=1, help="for repro: stages at once")
+    parser.add_argument("--jobs", type=int, help="for repro: how many stages at once")
+    parser.add_argument("--scheduler", metavar="tcp://HOST:PORT", help="for repro: a Dask cluster")
     arguments = parser.parse_args()
     stage, target = arguments.stage, arguments.target
     show_notices()
-    params = read_params()
-    if stage in _WHOLE_RUN:
-        return _WHOLE_RUN[stage](params)
     if stage == "repro":
-        return _reproduce(arguments.jobs)
+        return _call("parallel:reproduce", arguments.jobs, arguments.scheduler)
+    if stage in _FROM_RESULTS:
+        return _call(_FROM_RESULTS[stage])
+    params = _without_generators() if stage in ("fetch", "prepare") else read_params()
+    if stage == "check":
+        return None
     if stage == "ui":
-        store.serve(params.tracking, arguments.port)
-        return 0
+        return _call("store:serve", params.tracking, arguments.port)
+    if stage in _WHOLE_RUN:
+        return _call(_WHOLE_RUN[stage], params)
 
     wanted = {"dataset": dict(params.analyses).get(stage, [*params.datasets])}
     if stage in ("generate", "evaluate", "audit"):
@@ -69,25 +61,31 @@ def main() -> int | None:
         parser.error(f"{stage} takes a {' and a '.join(wanted)}")
     for name, (kind, known) in zip(target, wanted.items(), strict=True):
         require_known(kind, name, known)
+    return _run_fallible(stage, params, target)
 
+
+def _call(function: str, *arguments: Any) -> Any:
+    return resolve_name(f"tggbench.experiments.{function}")(*arguments)
+
+
+def _without_generators() -> Params:
+    """Checking a generator's settings imports it, and Numba with it. ``plan`` has checked them."""
+    values = read_yaml(layout.PARAMS)
+    if isinstance(values, dict):
+        values |= {"models": {}, "controls": {}}
+    return Params.checked(values, str(layout.PARAMS))
+
+
+def _run_fallible(stage: str, params: Params, target: list[str]) -> int:
     # If DVC alone was killed, its stage may still be running. Wait, and reuse what it made.
     lock = layout.lock(stage, *target)
     lock.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(lock):
-        status = _FALLIBLE[stage](params, *target)
+        status = _call(_FALLIBLE[stage], params, *target)
         STATUS.write_json(layout.status(stage, *target), status)
     if status["state"] in (FAILED, UNOBTAINABLE):
         print(f"{status['state'].capitalize()}: {status['reason']}", file=sys.stderr)
     return 0
-
-
-def _reproduce(jobs: int) -> int:
-    from tggbench.experiments.parallel import LocalPool, reproduce
-
-    if jobs < 1:
-        raise InputError(f"JOBS must be a whole number from 1, not {jobs}.")
-    with closing(LocalPool(jobs)) as pool:
-        return reproduce(pool)
 
 
 if __name__ == "__main__":

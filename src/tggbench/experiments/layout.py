@@ -7,6 +7,7 @@ from pathlib import Path
 OUTPUTS = Path("outputs")
 PLAN = OUTPUTS / "plan"
 STATUS = OUTPUTS / "status"
+LOCKS = OUTPUTS / "locks"
 METRICS = OUTPUTS / "metrics"
 RESULTS = OUTPUTS / "summary" / "results.json"
 SCORES_CSV = OUTPUTS / "summary" / "scores.csv"
@@ -47,7 +48,7 @@ def status(stage: str, *target: str) -> Path:
 
 
 def lock(stage: str, *target: str) -> Path:
-    return OUTPUTS.joinpath("locks", stage, *target).with_suffix(".lock")
+    return LOCKS.joinpath(stage, *target).with_suffix(".lock")
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,16 @@ stale, runs their commands itself, and has DVC record each one that succeeds.
 """
 
 import os
-import subprocess
+import shlex
 import sys
 import time
+from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from pathlib import Path
 from threading import Event
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import networkx as nx
 from dvc.exceptions import DvcException
@@ -20,109 +22,123 @@ from dvc.repo import Repo, lock_repo
 
 from tggbench.compiled import thread_count
 from tggbench.errors import InputError
-from tggbench.experiments.tether import tethered, thread_limits
+from tggbench.experiments import layout
+from tggbench.experiments.isolation import WorkFailedError
+from tggbench.experiments.tether import POLL_SECONDS, tethered, thread_limits
 
 Stage: TypeAlias = Any
-"""DVC's, which has no annotations to speak of."""
-
-_POLL_SECONDS = 0.1
+"""DVC's own, which is untyped."""
 
 
-class LocalPool:
-    """Runs ``slots`` commands at once, which share this machine's threads."""
+class Runner(Protocol):
+    """Somewhere to run ``slots`` shell commands at once."""
 
-    def __init__(self, slots: int) -> None:
-        self.slots, self._threads, self._closing = slots, ThreadPoolExecutor(slots), Event()
-        self._environment = os.environ | thread_limits(max(1, thread_count() // slots))
+    slots: int
 
-    def submit(self, command: str, folder: Path) -> Future[int]:
-        return self._threads.submit(self._run, command, folder)
+    def run(self, command: str, folder: Path, should_stop: Callable[[], bool]) -> int: ...
 
-    def close(self) -> None:
-        self._closing.set()
-        self._threads.shutdown()
 
-    def _run(self, command: str, folder: Path) -> int:
-        with tethered(command, folder, self._environment) as process:
-            while process.poll() is None and not self._closing.wait(_POLL_SECONDS):
-                pass
+@dataclass
+class LocalRunner:
+    """Its commands share this machine's threads."""
+
+    slots: int
+
+    def run(self, command: str, folder: Path, should_stop: Callable[[], bool]) -> int:
+        environment = os.environ | thread_limits(max(1, thread_count() // self.slots))
+        with tethered(command, cwd=folder, env=environment) as process:
+            while process.poll() is None and not should_stop():
+                time.sleep(POLL_SECONDS)
         return process.returncode
 
 
-def reproduce(pool: LocalPool) -> int:
+def reproduce(jobs: int | None, scheduler: str | None) -> int:
     """Bring the ``dvc.yaml`` of this folder up to date. Returns the exit status."""
+    if jobs is not None and jobs < 1:
+        raise InputError(f"JOBS must be a whole number from 1, not {jobs}.")
+    if scheduler is None:
+        return _reproduce(LocalRunner(jobs or 1))
+    from tggbench.experiments.cluster.driver import connect
+
+    with connect(scheduler, jobs, layout.LOCKS) as cluster:
+        return _reproduce(cluster)
+
+
+def _reproduce(runner: Runner) -> int:
     if status := _dvc_repro("plan"):
         return status
     try:
         with Repo() as repo, lock_repo(repo):
             middle, last = _after_plan(repo)
-            broken = _run_stale(middle, pool)
-            last_names = [stage.addressing for stage in last]
+            broken = _run_stale(middle, runner)
     except DvcException as error:
         raise InputError(f"DVC stopped: {error}") from error
     if broken:
-        print(f"Error: these stages did not finish: {', '.join(broken)}.", file=sys.stderr)
+        print(f"Error: these stages broke: {', '.join(broken)}.", file=sys.stderr)
         return 1
     # A plain `dvc repro` would run `plan` again, and so try the failed cells twice.
-    return _dvc_repro("--single-item", *last_names)
+    return _dvc_repro("--single-item", *(stage.addressing for stage in last))
 
 
 def _dvc_repro(*arguments: str) -> int:
-    return subprocess.call([sys.executable, "-m", "dvc", "repro", *arguments])
+    with tethered(shlex.join([sys.executable, "-m", "dvc", "repro", *arguments])) as process:
+        return process.wait()
 
 
 def _after_plan(repo: Any) -> tuple[dict[Stage, set[Stage]], list[Stage]]:
     """The stages that lead to ``summary``, each with those it needs; then the rest, in order."""
-    needs = repo.index.graph
-    here = {s.name: s for s in repo.index.stages if s.relpath == "dvc.yaml"}
+    needs, stages = repo.index.graph, repo.index.stages
+    here = {s.name: s for s in stages if s.relpath == "dvc.yaml"}
     planned = {here["plan"], *nx.descendants(needs, here["plan"])}
     middle = nx.descendants(needs, here["summary"]) - planned
     wanted = {stage for end in here.values() for stage in (end, *nx.descendants(needs, end))}
-    last = needs.subgraph(wanted - middle - planned)
+    last = needs.subgraph(wanted - middle - planned).reverse(copy=False)
     return (
-        {stage: set(needs[stage]) & middle for stage in repo.index.stages if stage in middle},
-        [*nx.dfs_postorder_nodes(last)],
+        {stage: set(needs[stage]) & middle for stage in stages if stage in middle},
+        [*nx.lexicographical_topological_sort(last, key=stages.index)],
     )
 
 
-def _run_stale(needs: dict[Stage, set[Stage]], pool: LocalPool) -> list[str]:
+def _run_stale(needs: dict[Stage, set[Stage]], runner: Runner) -> list[str]:
     """Returns the stages whose command broke. Those that need them are not run."""
-    order, place = TopologicalSorter(needs), {stage: i for i, stage in enumerate(needs)}
+    order, stop = TopologicalSorter(needs), Event()
     order.prepare()
-    stale: list[Stage] = []
-    running: dict[Future[int], tuple[Stage, float]] = {}
-    broken = []
-    while True:
-        while ready := order.get_ready():
-            for stage in ready:
-                if _is_stale(stage):
-                    stale.append(stage)
-                else:
-                    order.done(stage)
-        while stale and len(running) < pool.slots:
-            busy = [stage for stage, _ in running.values()]
-            stage = min(stale, key=lambda s: (_rivals(s, busy), place[s]))
-            stale.remove(stage)
-            running[_start(stage, pool)] = stage, time.monotonic()
-        if not running:
-            return broken
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            stage, start = running.pop(future)
-            status, seconds = future.result(), time.monotonic() - start
-            if status:
-                broken.append(stage.addressing)
-            else:
-                _record(stage)
-                order.done(stage)
-            ending = f"broke, with status {status}," if status else "ended"
-            print(f"Stage '{stage.addressing}' {ending} after {seconds:.0f} s.", flush=True)
+    stale: set[Stage] = set()
+    running: dict[Future[bool], Stage] = {}
+    broken: list[str] = []
+    with ThreadPoolExecutor(runner.slots) as threads:
+        try:
+            while True:
+                stale |= _newly_stale(order)
+                while stale and len(running) < runner.slots:
+                    waiting = (stage for stage in needs if stage in stale)
+                    stage = min(waiting, key=lambda stage: _rivals(stage, running.values()))
+                    stale.remove(stage)
+                    _prepare(stage)
+                    running[threads.submit(_run, stage, runner, stop)] = stage
+                if not running:
+                    return broken
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    stage = running.pop(future)
+                    if future.result():
+                        _record(stage)
+                        order.done(stage)
+                    else:
+                        broken.append(stage.addressing)
+        finally:
+            stop.set()
 
 
-def _is_stale(stage: Stage) -> bool:
-    return bool(stage.cmd and not stage.frozen and stage.changed())
+def _newly_stale(order: "TopologicalSorter[Stage]") -> set[Stage]:
+    """Of the stages whose inputs are now ready. The others are passed as done."""
+    stale = set()
+    while ready := order.get_ready():
+        stale |= {stage for stage in ready if stage.cmd and not stage.frozen and stage.changed()}
+        order.done(*(stage for stage in ready if stage not in stale))
+    return stale
 
 
-def _rivals(stage: Stage, running: list[Stage]) -> int:
+def _rivals(stage: Stage, running: Iterable[Stage]) -> int:
     """Stages that score one dataset would wait for each other's networks, so keep them apart."""
     return sum(_scored_dataset(stage) == _scored_dataset(other) != "" for other in running)
 
@@ -134,12 +150,30 @@ def _scored_dataset(stage: Stage) -> str:
     return ""
 
 
-def _start(stage: Stage, pool: LocalPool) -> Future[int]:
-    print(f"Running stage '{stage.addressing}'.", flush=True)
+def _prepare(stage: Stage) -> None:
     stage.remove_outs()  # all but those that persist
     stage.save_deps()  # now, so that an input edited meanwhile leaves the stage stale
+
+
+def _run(stage: Stage, runner: Runner, stop: Event) -> bool:
+    """Whether its command exited with 0, which it also does when a cell fails."""
     commands = stage.cmd if isinstance(stage.cmd, list) else [stage.cmd]
-    return pool.submit(" && ".join(f"({command})" for command in commands), Path(stage.wdir))
+    script = " && ".join(f"({command})" for command in commands)
+    _say(f"Running stage '{stage.name}'.")
+    start = time.monotonic()
+    try:
+        status = runner.run(script, Path(stage.wdir), stop.is_set)
+        fault = f" Its exit status was {status}." if status else ""
+    except WorkFailedError as error:
+        fault = f" {error}"
+    if not stop.is_set():
+        seconds = time.monotonic() - start
+        _say(f"Stage '{stage.name}' {'broke' if fault else 'ended'} after {seconds:.0f} s.{fault}")
+    return not fault
+
+
+def _say(line: str) -> None:
+    print(f"{line}\n", end="", flush=True)  # in one piece, since other stages print too
 
 
 def _record(stage: Stage) -> None:

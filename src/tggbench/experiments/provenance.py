@@ -18,6 +18,10 @@ _SHARED = ("graph.py", "arrays.py", "compiled.py", "settings.py", "io/stored.py"
 _SCORING = ("metrics", "models", "kernel", "training", "scores.py", "experiments/scoring.py")
 
 
+def package_code() -> str:
+    return _hash_of([_PACKAGE])
+
+
 def reading_code() -> str:
     return _hash_of(_own("bins.py", "loading.py", "io", "datasets", "experiments/datasets.py"))
 

@@ -1,10 +1,11 @@
 """Shell commands that cannot outlive the process which started them."""
 
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from typing import Any
 
+POLL_SECONDS = 0.1
 _THREAD_VARIABLES = (
     "TGGBENCH_THREADS",
     "OMP_NUM_THREADS",
@@ -13,25 +14,30 @@ _THREAD_VARIABLES = (
     "VECLIB_MAXIMUM_THREADS",
     "NUMBA_NUM_THREADS",
 )
-# Only the starter holds the other end of stdin, so `read` returns once it is gone, however that
-# came about. `kill 0` then ends the process group, which is the command's own.
-_WATCHED = 'exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & sh -c "$1" 3<&-'
+# Only the starter holds the other end of its stdin, so `read` returns once the starter lets go or
+# dies. `kill 0` then ends the watchdog's process group, which holds nothing but the command.
+_WATCHDOG = "read _; kill -s KILL 0"
 
 
-def thread_limits(threads: int) -> dict[str, str]:
+def thread_limits(threads: int | str) -> dict[str, str]:
     return dict.fromkeys(_THREAD_VARIABLES, str(threads))
 
 
 @contextmanager
 def tethered(
-    command: str, folder: Path, environment: Mapping[str, str]
-) -> Iterator[subprocess.Popen[bytes]]:
-    """The running command. It and all that it started end with the block, or with this process."""
-    with subprocess.Popen(
-        ["sh", "-c", _WATCHED, "sh", command],
-        cwd=folder,
-        env=environment,
-        stdin=subprocess.PIPE,
-        start_new_session=True,
-    ) as process:
-        yield process
+    command: str, stdin: int = subprocess.DEVNULL, **options: Any
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """The running command. It and all that it started end with the block, or with this process.
+
+    ``options`` are those of ``Popen``.
+    """
+    with (
+        subprocess.Popen(_WATCHDOG, shell=True, stdin=subprocess.PIPE, process_group=0) as watchdog,
+        subprocess.Popen(
+            command, shell=True, stdin=stdin, process_group=watchdog.pid, **options
+        ) as process,
+    ):
+        try:
+            yield process
+        finally:
+            watchdog.communicate()

@@ -2,13 +2,16 @@
 
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from tggbench.compiled import thread_count
 from tggbench.errors import require_known
 from tggbench.experiments import layout
+from tggbench.experiments.isolation import Worker
 from tggbench.experiments.params import Limits, Tracking
 from tggbench.experiments.profiles import Profile
 from tggbench.experiments.records import Record, digest
@@ -17,11 +20,14 @@ from tggbench.experiments.tuning.mirror import Mirror
 from tggbench.experiments.tuning.search import Search, finished
 from tggbench.experiments.tuning.study import Study
 from tggbench.experiments.tuning.task import DEFAULT_OBJECTIVE, Objective, Task
+from tggbench.experiments.tuning.trial import TrialRunner
 from tggbench.generators.registry import control_names, generator_class, registered
 from tggbench.loading import load
 from tggbench.metrics.catalogue import EvaluationSettings
-from tggbench.settings import recorded
 from tggbench.training.devices import check_device
+
+if TYPE_CHECKING:
+    from tggbench.experiments.cluster.driver import ClusterWorker
 
 log = logging.getLogger(__name__)
 
@@ -48,9 +54,10 @@ def tune(
     *,
     trials: int | None,
     timeout: float | None,
-    jobs: int,
+    jobs: int | None,
     device: str,
     restart: bool,
+    scheduler: str | None = None,
 ) -> Record:
     """``folder`` is the profile's. By default it is this one, if it holds a profile."""
     check_device(device)
@@ -67,7 +74,8 @@ def tune(
         log.info("Resuming after %d trials and %.0f s.", done, study.seconds)
     if trials is None and timeout is None:
         trials = DEFAULT_TRIALS
-    results = Search(study, Mirror(study, tracking), trials, timeout).run(jobs, limits, device)
+    with _workers(study, jobs, scheduler, limits, device) as workers:
+        results = Search(study, Mirror(study, tracking), trials, timeout).run(workers)
 
     best, written = results["best"], None
     budget: Record = {
@@ -99,6 +107,21 @@ def tune(
     }
 
 
+@contextmanager
+def _workers(
+    study: Study, jobs: int | None, scheduler: str | None, limits: Limits, device: str
+) -> Iterator[Sequence["Worker | ClusterWorker"]]:
+    if scheduler is None:
+        jobs = jobs or 1
+        runner = TrialRunner(study.task, device, max(1, thread_count() // jobs))
+        yield [Worker(runner, limits) for _ in range(jobs)]
+        return
+    from tggbench.experiments.cluster.driver import ClusterWorker, connect
+
+    with connect(scheduler, jobs, study.folder) as cluster:
+        yield [ClusterWorker(cluster, TrialRunner(study.task, device), limits)] * cluster.slots
+
+
 def _task(request: Request, profile: Profile | None) -> tuple[Task, bool]:
     """Also whether the profile runs this model on this very data."""
     entry = profile.find(request.model) if profile else None
@@ -108,7 +131,6 @@ def _task(request: Request, profile: Profile | None) -> tuple[Task, bool]:
     label, generator = (entry.label, entry.generator) if entry else (request.model, request.model)
     kind = generator_class(generator)
     given = {**(entry.given if entry else {}), **request.pinned}
-    baseline = recorded(kind.settings_type.checked(given, label))
     objective = Objective.parse(request.objective or DEFAULT_OBJECTIVE, kind)
     mode = kind.checked_mode(request.mode)
 
@@ -125,7 +147,7 @@ def _task(request: Request, profile: Profile | None) -> tuple[Task, bool]:
         mode=mode,
         objective=objective,
         given=given,
-        pinned={name: baseline[name] for name in request.pinned},
+        pinned=tuple(request.pinned),
         evaluation=evaluation.model_dump(mode="json", exclude={"metrics", "seed"}),
         seed=request.seed,
     )

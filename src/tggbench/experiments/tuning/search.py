@@ -4,20 +4,23 @@ import logging
 import math
 import threading
 import time
+from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import closing
+from functools import cache
+from typing import TYPE_CHECKING
 
 from optuna.trial import Trial
 
-from tggbench.compiled import thread_count
 from tggbench.experiments.isolation import Worker, WorkFailedError
-from tggbench.experiments.params import Limits
 from tggbench.experiments.records import Record
 from tggbench.experiments.tuning.figures import draw_study
 from tggbench.experiments.tuning.mirror import Mirror
 from tggbench.experiments.tuning.study import COMPLETE, FAILED, INTERRUPTED, PRUNED, Study
-from tggbench.experiments.tuning.trial import TrialRunner
 from tggbench.tables import printable
+
+if TYPE_CHECKING:
+    from tggbench.experiments.cluster.driver import ClusterWorker
 
 log = logging.getLogger(__name__)
 
@@ -36,23 +39,22 @@ class Search:
         self._stop, self._lock = threading.Event(), threading.Lock()
         self._failures = 0
 
-    def run(self, jobs: int, limits: Limits, device: str) -> Record:
+    def run(self, workers: Sequence["Worker | ClusterWorker"]) -> Record:
         """The results, also after Ctrl-C."""
         log.info("Follow it in MLflow (make ui): %s", self._mirror.update())
-        runner = TrialRunner(self._study.task, device, max(1, thread_count() // jobs))
-        with ThreadPoolExecutor(jobs) as pool:
-            workers = [pool.submit(self._work, Worker(runner, limits)) for _ in range(jobs)]
+        with ThreadPoolExecutor(len(workers)) as pool:
+            threads = [pool.submit(self._work, worker) for worker in workers]
             try:
-                wait(workers, return_when=FIRST_EXCEPTION)
+                wait(threads, return_when=FIRST_EXCEPTION)
             except KeyboardInterrupt:
                 log.warning("Stopping. The same command resumes the study.")
             finally:
                 self._stop.set()
-        for worker in workers:
-            worker.result()
+        for thread in threads:
+            thread.result()
         return self._results()
 
-    def _work(self, worker: Worker) -> None:
+    def _work(self, worker: "Worker | ClusterWorker") -> None:
         with closing(worker):
             while not self._should_stop() and (trial := self._study.begin(self._trials)):
                 self._mirror.update()
@@ -61,14 +63,15 @@ class Search:
                 self._note(trial, state, record)
             self._mirror.update()
 
-    def _attempt(self, worker: Worker, trial: Trial) -> tuple[str, Record]:
+    def _attempt(self, worker: "Worker | ClusterWorker", trial: Trial) -> tuple[str, Record]:
         # Without the default's score there is nothing to compare with, so time never cuts it off.
         is_default = self._study.is_default(trial.params)
         should_stop = self._stop.is_set if is_default else self._should_stop
         try:
             record = worker.call(
                 trial.params,
-                answer=lambda report: self._study.should_prune(trial, *report),
+                # Cached, because a trial that a cluster reruns reports its checks again.
+                answer=cache(lambda report: self._study.should_prune(trial, *report)),
                 should_stop=should_stop,
             )
         except WorkFailedError as error:

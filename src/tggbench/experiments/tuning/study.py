@@ -125,7 +125,8 @@ class Study:
             "number": trial.number,
             "state": state_of(trial),
             "default": self.is_default(trial.params),
-            "settings": {**trial.params, **self.task.pinned},
+            "settings": trial.params
+            | {name: self.task.baseline[name] for name in self.task.pinned},
         }
 
     def _identify(self) -> str:

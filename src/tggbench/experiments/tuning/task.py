@@ -1,6 +1,6 @@
 """What a study searches and what it minimises."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -70,8 +70,8 @@ class Task:
     objective: Objective
     given: Mapping[str, Any]
     """The profile's settings and the user's, which each trial's go on top of."""
-    pinned: Mapping[str, Any]
-    """What the user set, which is not searched."""
+    pinned: Collection[str]
+    """The settings that the user set, which are not searched."""
     evaluation: Mapping[str, Any]
     seed: int
 

@@ -24,15 +24,19 @@ class _PrunedError(Exception):
 
 
 class TrialRunner:
-    """Keeps the description of the original between trials, and the fit where it can."""
+    """Keeps the description of the original between trials, and the fit where it can.
 
-    def __init__(self, task: Task, device: str, threads: int) -> None:
+    Without ``threads``, the environment of its process decides.
+    """
+
+    def __init__(self, task: Task, device: str, threads: int | None = None) -> None:
         self._task, self._device, self._threads = task, device, threads
         self._fitted: Generator | None = None
 
     def __call__(self, changes: Mapping[str, Any]) -> Record:
         """The trial's record. A pruned one has no ``value``."""
-        os.environ["TGGBENCH_THREADS"] = str(self._threads)
+        if self._threads:
+            os.environ["TGGBENCH_THREADS"] = str(self._threads)
         task = self._task
         try:
             model, fit_seconds = time_call(partial(self._fit, {**task.given, **changes}))
