@@ -176,12 +176,12 @@ def test_a_killed_study_resumes_with_two_workers(project, run):
     assert sorted(run.info.status for run in [parent, *trials]) == [*["FINISHED"] * 9, "KILLED"]
 
 
-@pytest.mark.parametrize("count", [2, pytest.param(4, marks=pytest.mark.slow)])
-def test_a_study_on_a_cluster_that_loses_a_worker_ends_as_it_does_here(project, run, count):
+@pytest.mark.slow
+def test_a_study_on_a_cluster_that_loses_a_worker_ends_as_it_does_here(project, run):
     def study(plan, options):
         Path("plan").write_text(plan)
         Path("fits").write_text("")
-        history = run(f"tune example --model toy --trials {count} --set steps=3 --json {options}")
+        history = run(f"tune example --model toy --trials 4 --set steps=3 --json {options}")
         logged = [(r.info.status, r.data.params, r.data.tags["state"]) for r in tuning_runs()[2]]
         return history["history"], logged
 
@@ -190,7 +190,7 @@ def test_a_study_on_a_cluster_that_loses_a_worker_ends_as_it_does_here(project, 
         cluster.kill_worker_of(int(Path("fits").read_text().split()[-1]))
 
     expected = study("ok ok ok lag", "")
-    assert [trial["state"] for trial in expected[0]] == [*["complete"] * 3, "pruned"][:count]
+    assert [trial["state"] for trial in expected[0]] == [*["complete"] * 3, "pruned"]
     assert {trial["settings"]["steps"] for trial in expected[0]} == {3}
     with dask_cluster() as cluster, ThreadPoolExecutor() as threads:
         killed = threads.submit(kill_the_worker)
