@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from scipy.stats import lognorm
+from torch.nn.modules.module import register_module_forward_hook
 
 import tggbench
 from tggbench import InputError, TemporalGraph
@@ -25,6 +26,7 @@ from strategies import named_events, random_graph
 
 SMALL = {"width": 32, "embedding_size": 16, "time_size": 8, "components": 4}
 both_variants = pytest.mark.parametrize("kind", [Tigger, InductiveTigger])
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
 
 @pytest.fixture(autouse=True)
@@ -159,6 +161,23 @@ def test_each_snapshot_gets_its_real_size_also_after_a_reload(kind, tmp_path):
     assert (fake.counts.self_loops, fake.counts.merged, fake.info["shortfall"]) == (0, 0, 0)
     model.save(tmp_path / "model.ckpt")
     assert tggbench.load_generator(tmp_path / "model.ckpt").sample(3) == fake
+
+
+@both_variants
+@pytest.mark.parametrize("node_choice", ["flat", "two-level"])
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
+def test_every_stage_trains_on_the_device_and_ends_on_the_cpu(kind, node_choice, device):
+    seen = set()
+
+    def record(module, inputs, output):
+        if torch.is_grad_enabled() and isinstance(module, torch.nn.Linear):
+            seen.add(output.device.type)
+
+    with register_module_forward_hook(record):
+        model = tiny(kind, node_choice=node_choice).fit(random_graph(20, 4, 60), device=device)
+    assert seen == {device}
+    assert {array.device.type for array in model.model.state_dict().values()} == {"cpu"}
+    assert model.sample().num_edges
 
 
 @both_variants

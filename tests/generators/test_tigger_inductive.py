@@ -17,6 +17,7 @@ from tggbench.generators.tigger.inductive.nearest import CosineSearch
 from tggbench.generators.tigger.inductive.network import InductiveNetwork
 from tggbench.generators.tigger.inductive.new_nodes import NewNodes
 from tggbench.generators.tigger.inductive.sage import GraphSage
+from tggbench.generators.tigger.sampling import generate_walks
 from tggbench.generators.tigger.settings import InductiveSettings
 from tggbench.generators.tigger.walks import Seeds
 from tggbench.training.listening import listening
@@ -81,6 +82,14 @@ def test_there_are_no_more_clusters_than_distinct_vectors(size, rng):
     centres = cluster_centres(vectors, 10, rng)
     assert len(centres) == 3
     torch.testing.assert_close(centres[clusters_of(vectors, centres)], vectors)
+
+
+def test_a_sample_of_many_vectors_finds_their_clusters(rng, monkeypatch):
+    monkeypatch.setattr("tggbench.generators.tigger.inductive.clusters._LEAST_SAMPLE", 0)
+    modes = torch.eye(3).repeat_interleave(400, dim=0)  # in order, so the first 120 would not do
+    vectors = modes + 0.05 * torch.randn(1200, 3)
+    centres = cluster_centres(vectors, 3, rng)
+    torch.testing.assert_close(centres[clusters_of(vectors, centres)], modes, atol=0.05, rtol=0)
 
 
 def test_the_exact_searches_agree_with_scipy(rng):
@@ -190,3 +199,26 @@ def test_two_communities_survive_in_twice_as_many_nodes():
     assert len(fake.linked_nodes) > 110
     assert fake.num_edges == 2 * real.num_edges
     assert modularity(fake) > max(modularity(untrained), 0.8 * modularity(real))
+
+
+@pytest.mark.slow
+def test_on_insecta_the_shortfall_comes_from_the_wgans_vectors(dataset, rng):
+    real, t = dataset("insecta"), 19
+    partners = nx.Graph(real.events[:, :2].tolist()).degree
+    assert sum(count == 163 for _, count in partners) == 82
+    fitted = InductiveTigger().fit(real)
+    model = fitted.model
+
+    def share_found(among):
+        seeds = among.seeds_like(fitted._seeds, model.seed_vectors)
+        near = Seeds(*(part[(t - 2 <= seeds.times) & (seeds.times < t)] for part in seeds))
+        walks = int(10 * real.num_edges * near.counts.sum() / seeds.counts.sum())
+        crossed, _ = generate_walks(
+            model.network, among, near, walks=walks, steps=2, snapshots=t + 1, rng=rng
+        )
+        return TemporalGraph(crossed).edges_per_snapshot[t] / real.edges_per_snapshot[t]
+
+    with torch.no_grad():
+        clusters = clusters_of(model.seed_vectors, model.centres)
+        assert share_found(model.new_nodes(164, flat=True)) < 0.3
+        assert share_found(NewNodes(model.network, model.seed_vectors, clusters, flat=True)) > 0.75

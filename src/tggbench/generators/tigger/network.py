@@ -84,6 +84,7 @@ class TransductiveNetwork(WalkNetwork):
         kind = FlatSoftmax if is_flat else TwoLevelSoftmax
         self.next_node: FlatSoftmax | TwoLevelSoftmax = kind(settings.width, nodes + 1)
         self.values_per_step += self.next_node.logits_per_step
+        self.num_groups = self.next_node.num_groups
 
     def forward(self, batch: WalkBatch) -> Mapping[str, Tensor]:
         """The negative log-likelihood of a step, and its two parts."""

@@ -18,10 +18,14 @@ from tggbench.generators.tigger.walks import Seeds
 
 _VALUES_PER_CHUNK = 2**22
 _MOST_WALKS_PER_CHUNK = 4096
+_LEAST_WALKS_PER_GROUP = 48
 
 
 class Nodes(Protocol):
     """The nodes that walks move among."""
+
+    num_groups: int
+    """A move works through these groups of nodes one by one. A flat choice has one."""
 
     def inputs(self, nodes: Ints) -> Tensor:
         """What the LSTM reads of each."""
@@ -48,7 +52,9 @@ def generate_walks(
     """Where ``walks`` walks of up to ``steps`` edges went, their seeds drawn with replacement."""
     drawn = rng.multinomial(walks, seeds.counts / seeds.counts.sum())
     starts = np.repeat(np.arange(len(drawn)), drawn)
-    size = min(max(_VALUES_PER_CHUNK // network.values_per_step, 1), _MOST_WALKS_PER_CHUNK)
+    size = min(_VALUES_PER_CHUNK // network.values_per_step, _MOST_WALKS_PER_CHUNK)
+    # A chunk reads every group's weights, so small chunks would cost n for each, not sqrt(n).
+    size = max(size, _LEAST_WALKS_PER_GROUP * among.num_groups)
     found = [Crossings(np.empty((0, 3), np.int64), np.empty(0, np.int64))]
     for first in range(0, walks, size):
         used, counts = np.unique(starts[first : first + size], return_counts=True)

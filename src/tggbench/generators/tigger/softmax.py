@@ -40,7 +40,7 @@ class FlatSoftmax(nn.Module):
     def __init__(self, inputs: int, classes: int) -> None:
         super().__init__()
         self.logits = nn.Linear(inputs, classes)
-        self.logits_per_step = classes
+        self.num_groups, self.logits_per_step = 1, classes
 
     def total_nll(self, states: Tensor, classes: Tensor) -> Tensor:
         return cross_entropy(self.logits(states), classes, reduction="sum")
@@ -61,7 +61,7 @@ class TwoLevelSoftmax(nn.Module):
         groups = math.ceil(classes / self._size)
         self.groups = FlatSoftmax(inputs, groups)
         self.members = GroupedLinear(groups, inputs, self._size)
-        self.logits_per_step = groups + 2 * self._size
+        self.num_groups, self.logits_per_step = groups, groups + 2 * self._size
 
     def total_nll(self, states: Tensor, classes: Tensor) -> Tensor:
         groups, members = classes // self._size, classes % self._size

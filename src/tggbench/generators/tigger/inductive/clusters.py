@@ -12,10 +12,18 @@ from torch import Tensor
 from tggbench.generators.tigger.inductive.nearest import best_rows
 
 _PCA_SIZE = 110
+_LEAST_SAMPLE = 20_000
+_SAMPLE_PER_CLUSTER = 40
 
 
 def cluster_centres(vectors: Tensor, most: int, rng: np.random.Generator) -> Tensor:
-    """At most ``most`` centres, found on the leading principal axes. Each has a member."""
+    """At most ``most`` centres, found on the leading principal axes. Each has a member.
+
+    Ours: on a large graph they are found from a random sample of the vectors.
+    """
+    sample = max(_LEAST_SAMPLE, _SAMPLE_PER_CLUSTER * most)
+    if len(vectors) > sample:
+        vectors = vectors[torch.from_numpy(rng.choice(len(vectors), sample, replace=False))]
     mean = vectors.mean(dim=0)
     centred = (vectors - mean).double()
     axes = torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -_PCA_SIZE:]

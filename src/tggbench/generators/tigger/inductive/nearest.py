@@ -29,6 +29,7 @@ class CosineSearch:
             pivots = self._units[:: math.isqrt(len(vectors))]
             used, counts, order = grouped(best_rows(self._units, pivots))
             self._pivots, self._cells = pivots[used], torch.split(order, counts)
+        self.num_groups = max(len(self._cells), 1)
 
     def nearest(self, queries: Tensor) -> Tensor:
         if not self._cells:

@@ -17,6 +17,7 @@ class NewNodes:
         self._network, self._vectors, self._flat = network, vectors, flat
         self._inputs = network.inputs(vectors, clusters)
         self._search = CosineSearch(vectors, flat=flat)
+        self.num_groups = self._search.num_groups
 
     def inputs(self, nodes: Ints) -> Tensor:
         return self._inputs[torch.from_numpy(nodes)]
