@@ -42,5 +42,17 @@ def recorded(settings: Settings, **options: Any) -> dict[str, Any]:
     return settings.model_dump(mode="json", fallback=_steady_repr, **options)
 
 
+def flattened(prefix: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    """
+    >>> flattened("evaluation", {"band": 2, "encoder": {"width": 8}})
+    {'evaluation.band': 2, 'evaluation.encoder.width': 8}
+    """
+    flat: dict[str, Any] = {}
+    for name, value in values.items():
+        key = f"{prefix}.{name}" if prefix else str(name)
+        flat |= flattened(key, value) if isinstance(value, Mapping) else {key: value}
+    return flat
+
+
 def _steady_repr(value: object) -> str:
     return re.sub(r" at 0x[0-9a-f]+", "", repr(value))

@@ -16,7 +16,6 @@ Record: TypeAlias = dict[str, Any]
 
 STATUS = Format("tggbench-status", 1)
 CELL = Format("tggbench-cell", 1)
-RESULTS = Format("tggbench-results", 1)
 ANALYSIS = Format("tggbench-analysis", 1)
 
 OK = "ok"

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from tggbench.errors import without_quoted
 from tggbench.experiments.records import Record
+from tggbench.settings import flattened
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -87,18 +88,6 @@ def remarks_of(result: Record) -> Record:
         | flattened("note", result.get("notes", {}))
         | flattened("version", result.get("versions", {}))
     )
-
-
-def flattened(prefix: str, values: Mapping[str, Any]) -> Record:
-    """
-    >>> flattened("evaluation", {"band": 2, "encoder": {"width": 8}})
-    {'evaluation.band': 2, 'evaluation.encoder.width': 8}
-    """
-    flat: Record = {}
-    for name, value in values.items():
-        key = f"{prefix}.{name}"
-        flat |= flattened(key, value) if isinstance(value, Mapping) else {key: value}
-    return flat
 
 
 @cache

@@ -14,7 +14,6 @@ from tggbench.experiments.records import (
     CELL,
     FAILED,
     OK,
-    RESULTS,
     STATUS,
     UNOBTAINABLE,
     Record,
@@ -22,6 +21,7 @@ from tggbench.experiments.records import (
     keep_only,
 )
 from tggbench.io.files import write_json, write_text
+from tggbench.io.formats import RESULTS
 from tggbench.metrics.catalogue import DIRECTIONS
 from tggbench.tables import LEGEND, format_score, print_scores, printable
 

@@ -11,17 +11,18 @@ from pathlib import Path
 
 from tggbench.experiments import layout
 from tggbench.experiments.params import Params, Tracking
-from tggbench.experiments.records import OK, RESULTS, SKIPPED, UNOBTAINABLE, Record, digest
+from tggbench.experiments.records import OK, SKIPPED, UNOBTAINABLE, Record, digest
 from tggbench.experiments.runs import (
     RunContent,
     find_runs,
-    flattened,
     log_content,
     points_of,
     remarks_of,
 )
 from tggbench.experiments.store import CURRENT_TAG, open_experiment
 from tggbench.io.files import write_json
+from tggbench.io.formats import RESULTS
+from tggbench.settings import flattened
 
 log = logging.getLogger(__name__)
 

@@ -12,6 +12,7 @@ from typing import Any
 from tggbench.datasets.catalogue import DATASETS
 from tggbench.metrics.catalogue import EvaluationSettings
 from tggbench.report.records import Result
+from tggbench.settings import flattened
 from tggbench.tables import printable
 
 _RECIPE = ("generator", "settings", "tuned", "fit_seed", "versions")
@@ -105,7 +106,7 @@ class Comparison:
     @property
     def stated_terms(self) -> dict[str, str]:
         """Without the defaults that stand in for settings which no result mentions."""
-        stated = {key for row in self.rows for key in flattened(row.first.evaluation)}
+        stated = {key for row in self.rows for key in spelt_out(row.first.evaluation)}
         return {k: v for k, v in self.terms.items() if k in stated | {"data hash", "protocol"}}
 
     @property
@@ -158,25 +159,21 @@ def compare(results: Sequence[Result]) -> list[Comparison]:
     return comparisons
 
 
-def flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+def spelt_out(settings: Mapping[str, Any]) -> dict[str, str]:
     """
-    >>> flattened({"band": None, "encoder": {"cell": "tgcn", "width": 32}})
+    >>> spelt_out({"band": None, "encoder": {"cell": "tgcn", "width": 32}})
     {'band': 'null', 'encoder.cell': 'tgcn', 'encoder.width': '32'}
     """
-    flat: dict[str, str] = {}
-    for key, value in settings.items():
-        if isinstance(value, Mapping):
-            flat |= flattened(value, f"{prefix}{key}.")
-        else:
-            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            flat[printable(f"{prefix}{key}")] = printable(text)
-    return flat
+    return {
+        printable(key): printable(v if isinstance(v, str) else json.dumps(v, ensure_ascii=False))
+        for key, v in flattened("", settings).items()
+    }
 
 
 def _terms(result: Result) -> dict[str, str]:
     # A setting that a record lacks is newer than the record, which therefore had its default.
-    settings = flattened(EvaluationSettings().model_dump(mode="json"))
-    settings |= flattened(result.evaluation)
+    settings = spelt_out(EvaluationSettings().model_dump(mode="json"))
+    settings |= spelt_out(result.evaluation)
     known = {"data hash": result.data_hash, "protocol": result.protocol}
     identity = {key: str(value) for key, value in known.items() if value is not None}
     return identity | {key: value for key, value in settings.items() if key not in _NEUTRAL}

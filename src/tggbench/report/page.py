@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from tggbench.errors import InputError
 from tggbench.io.files import refuse_folder, write_text
 from tggbench.report import exports, wording
-from tggbench.report.comparisons import Comparison, Row, compare, flattened
+from tggbench.report.comparisons import Comparison, Row, compare, spelt_out
 from tggbench.report.records import Record, checked_outcomes, checked_results
 from tggbench.report.tables import Table, tables_of
 from tggbench.report.untested import untested
@@ -103,6 +103,6 @@ def _template() -> Template:
         "full_name": wording.full_name,
         "tuning": wording.tuning,
         "standing": exports.standing,
-        "flattened": flattened,
+        "spelt_out": spelt_out,
     }
     return environment.get_template("page.html", globals={"arrows": exports.ARROWS})

@@ -9,13 +9,12 @@ from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
 from tggbench.errors import InputError, without_quoted
-from tggbench.io.formats import Format
+from tggbench.io.formats import RESULTS
 from tggbench.tables import printable
 
 Record: TypeAlias = dict[str, Any]
 
 _T = TypeVar("_T")
-_RESULTS = Format("tggbench-results", 1)
 _REMEDY = "Give the pipeline's results.json, or the output of `evaluate --json` or `audit --json`."
 
 _Text = Annotated[str, AfterValidator(printable)]
@@ -137,12 +136,12 @@ def records_of(document: object) -> list[Record]:
         raise InputError(f"It has no list of results. {_REMEDY}")
     if "format" not in document:
         rows = [_record_of(document, row) if isinstance(row, dict) else row for row in rows]
-    elif document["format"] != _RESULTS.name:
+    elif document["format"] != RESULTS.name:
         raise InputError(f"It is a {document['format']!r} file. {_REMEDY}")
-    elif document.get("version") not in range(1, _RESULTS.version + 1):
+    elif document.get("version") not in range(1, RESULTS.version + 1):
         raise InputError(
             f"It has version {document.get('version')!r}, and this release reads up to "
-            f"{_RESULTS.version}. Upgrade tggbench."
+            f"{RESULTS.version}. Upgrade tggbench."
         )
     checked_results(rows)
     return list(rows)

@@ -9,13 +9,13 @@ from tggbench.experiments.runs import (
     Point,
     RunContent,
     find_runs,
-    flattened,
     log_content,
     points_of,
     remarks_of,
 )
 from tggbench.experiments.store import CURRENT_TAG, comparison_address, open_experiment, server_of
 from tggbench.experiments.tuning.study import COMPLETE, FAILED, INTERRUPTED, PRUNED, RUNNING, Study
+from tggbench.settings import flattened
 from tggbench.versions import versions
 
 if TYPE_CHECKING:
