@@ -77,10 +77,8 @@ class Encoder(nn.Module):
         self, series: Series, stop: int | None = None, fixed: Tensor | None = None
     ) -> Iterator[tuple[Window, Tensor]]:
         """Each window before ``stop`` in turn, and its hidden states, on the encoder's device."""
-        device, focuses = (
-            next(self.parameters()).device,
-            self.gains_by_focus(series.graph.num_nodes),
-        )
+        device = next(self.parameters()).device
+        focuses = self.gains_by_focus(series.graph.num_nodes)
         state, fixed = None, move_data_to_device(fixed, device)
         for window in series.windows(1 if focuses else self._truncation, stop=stop):
             moved = window if device.type == "cpu" else move_data_to_device(window, device)
@@ -93,9 +91,9 @@ class Encoder(nn.Module):
 
     def _joined(self, inputs: Tensor, fixed: Tensor | None) -> Tensor:
         inputs = inputs.to(next(self.parameters()).dtype)
-        return (
-            inputs if fixed is None else torch.cat([inputs, fixed.expand(len(inputs), -1, -1)], 2)
-        )
+        if fixed is None:
+            return inputs
+        return torch.cat([inputs, fixed.expand(len(inputs), -1, -1)], dim=2)
 
     def _first_state(self, inputs: Tensor) -> State:
         return (inputs.new_zeros(inputs.shape[1], self.width),) * self.cell.state_size
