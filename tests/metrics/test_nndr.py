@@ -5,8 +5,10 @@ import pytest
 
 import tggbench
 from tggbench import TemporalGraph
+from tggbench.analyses.sensitivity import sensitivity
 from tggbench.metrics import embedder
 from tggbench.metrics.catalogue import DIRECTIONS
+from tggbench.metrics.evaluation import Evaluator
 from tggbench.metrics.nndr import Nndr
 from tggbench.models.settings import EncoderSettings, NndrSettings
 
@@ -139,6 +141,17 @@ def test_a_memo_spares_the_training_and_changes_nothing(nndr, tmp_path, monkeypa
     assert Nndr(REAL, SMALL, NndrSettings(), seed=1).score(generated) != expected
     monkeypatch.delattr(embedder, "_trained_weights")
     assert Nndr(REAL, SMALL, NndrSettings(), memo=memo).score(generated) == expected
+
+
+def test_every_embedder_of_a_sensitivity_analysis_has_its_own_memo():
+    names = []
+
+    def memo(name, compute):
+        names.append(name)
+        return compute()
+
+    sensitivity(Evaluator(REAL, "nndr", memo=memo, encoder=SMALL.model_dump()), rates=[0.5])
+    assert len(names) == len(set(names)) == 4
 
 
 @pytest.mark.slow

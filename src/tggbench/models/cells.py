@@ -76,7 +76,8 @@ class GConvGRU(Cell):
             total = torch.addmm(weights[-1], state, weights[:width])
             return (total.addmm_(given, weights[width:-1]) if given.numel() else total).sigmoid_()
 
-        for state, series in zip(after.split(at_once), inputs.split(at_once, 1), strict=True):
+        parts = torch.split(after, at_once), torch.split(inputs, at_once, 1)
+        for state, series in zip(*parts, strict=True):
             for given in series:
                 target = gate(candidate, given, gate(reset, given, state).mul_(state))
                 torch.lerp(target.mul_(2).sub_(1), state, gate(update, given, state), out=state)
