@@ -52,7 +52,7 @@ def _nndr_variants(evaluator: Evaluator, device: str) -> dict[str, Any]:
             settings.nndr.model_copy(update={"inputs": inputs}),
             seed=settings.seed,
             device=device,
-            memo=evaluator._memo,
+            memo=evaluator.memo,
         )
         for inputs in applicable
         if inputs != settings.nndr.inputs

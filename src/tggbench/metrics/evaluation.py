@@ -71,7 +71,7 @@ class Evaluator:
         self.original = original
         self.metrics = metric_groups(metrics)
         self.settings = EvaluationSettings.checked(settings, "Evaluation")
-        self._device, self._memo = device, memo
+        self._device, self.memo = device, memo
         self._fidelity = Fidelity(original, parts_of(self.metrics), self.settings, portraits)
 
     def evaluate(self, generated: TemporalGraph) -> Evaluation:
@@ -101,11 +101,11 @@ class Evaluator:
         if "utility" in parts:
             from tggbench.metrics.utility import Utility
 
-            yield Utility(original, settings.encoder, memo=self._memo, **shared)
+            yield Utility(original, settings.encoder, memo=self.memo, **shared)
         if "nndr" in parts:
             from tggbench.metrics.nndr import Nndr
 
-            yield Nndr(original, settings.encoder, settings.nndr, memo=self._memo, **shared)
+            yield Nndr(original, settings.encoder, settings.nndr, memo=self.memo, **shared)
 
 
 def as_evaluation(result: Scores, settings: EvaluationSettings) -> Evaluation:
