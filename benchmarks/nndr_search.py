@@ -18,7 +18,7 @@ import tggbench
 from tggbench.graph import linked_part
 from tggbench.metrics.embedder import Embedder
 from tggbench.metrics.encoder_inputs import Inputs
-from tggbench.metrics.nearest import SeriesIndex
+from tggbench.metrics.nearest.search import SeriesIndex
 from tggbench.models.settings import EncoderSettings, NndrSettings
 from tggbench.scores import no_memo
 

@@ -8,9 +8,9 @@ import torch
 
 from tggbench.arrays import Ints
 from tggbench.graph import TemporalGraph
-from tggbench.metrics.bounds import Singles
 from tggbench.metrics.encoder_inputs import Inputs, Reader
 from tggbench.metrics.link_forecasting import require_forecastable
+from tggbench.metrics.nearest.bounds import Singles
 from tggbench.metrics.node_classification import class_names, classes_of
 from tggbench.metrics.shortcuts import REPLAY_NOTE, replays
 from tggbench.models.encoder import Encoder

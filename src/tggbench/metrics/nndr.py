@@ -11,12 +11,12 @@ import numpy as np
 from tggbench.arrays import Floats, Mask
 from tggbench.errors import TrainingError, require_known
 from tggbench.graph import TemporalGraph, require_graph
-from tggbench.metrics.bounds import Singles
 from tggbench.metrics.embedder import Embedder, Embedding
 from tggbench.metrics.encoder_inputs import STRUCTURE, Inputs, NotScored, encodable_part
-from tggbench.metrics.nearest import SeriesIndex, two_nearest_points
+from tggbench.metrics.nearest.bounds import Singles
+from tggbench.metrics.nearest.search import SeriesIndex, two_nearest_points
+from tggbench.metrics.nearest.shortlist import SHORTLIST, ShortlistIndex
 from tggbench.metrics.shortcuts import shortlists
-from tggbench.metrics.shortlist import SHORTLIST, ShortlistIndex
 from tggbench.models.settings import EncoderSettings, NndrSettings
 from tggbench.scores import Memo, Scores, no_memo
 from tggbench.training.runtime import resolve_device

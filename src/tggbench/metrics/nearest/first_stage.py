@@ -3,8 +3,8 @@
 import numpy as np
 
 from tggbench.arrays import Floats, Ints
-from tggbench.metrics.bounds import Bounds, Singles, Terms
-from tggbench.metrics.lanes import LANES, in_lanes, warp_lanes
+from tggbench.metrics.nearest.bounds import Bounds, Singles, Terms
+from tggbench.metrics.nearest.lanes import LANES, in_lanes, warp_lanes
 
 
 class FirstStage:
@@ -21,7 +21,7 @@ class FirstStage:
         terms = self._bounds.query_terms(queries)
         if not self._device:
             return warp_lanes(terms, self._parts)
-        from tggbench.metrics.first_stage_gpu import warp_all
+        from tggbench.metrics.nearest.first_stage_gpu import warp_all
 
         return warp_all(terms, self._parts[0], self._device)
 
@@ -37,7 +37,7 @@ def warp_chosen(
                 for query, nodes in zip(queries, chosen, strict=True)
             ]
         )
-    from tggbench.metrics.first_stage_gpu import warp_each
+    from tggbench.metrics.nearest.first_stage_gpu import warp_each
 
     candidates = bounds.candidate_terms(series[chosen.ravel()])
     return warp_each(bounds.query_terms(queries), candidates, device)

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from tggbench.arrays import Floats
-from tggbench.metrics.bounds import Terms
+from tggbench.metrics.nearest.bounds import Terms
 
 _CELLS_AT_ONCE = 1 << 23
 """One row of the tables of a batch of pairs. A batch holds about 200 bytes for each."""

@@ -9,9 +9,9 @@ import numpy as np
 
 from tggbench.arrays import AnyArray, Floats, Ints
 from tggbench.compiled import kernel
-from tggbench.metrics.bounds import Bounds, Singles
-from tggbench.metrics.first_stage import FirstStage, warp_chosen
-from tggbench.metrics.nearest import SeriesIndex
+from tggbench.metrics.nearest.bounds import Bounds, Singles
+from tggbench.metrics.nearest.first_stage import FirstStage, warp_chosen
+from tggbench.metrics.nearest.search import SeriesIndex
 
 SHORTLIST = 64
 _SHORTER_BY = 16

@@ -17,8 +17,8 @@ from scipy.spatial import KDTree
 
 from tggbench.arrays import AnyArray, Floats, Ints
 from tggbench.compiled import kernel, map_in_threads, thread_count
-from tggbench.metrics.bounds import Bounds, Singles
-from tggbench.metrics.first_stage import FirstStage
+from tggbench.metrics.nearest.bounds import Bounds, Singles
+from tggbench.metrics.nearest.first_stage import FirstStage
 
 _QUERIES_AT_ONCE = 64
 _EXACT_CELLS = 16

@@ -15,7 +15,7 @@ from numba.extending import intrinsic, models, register_model
 
 from tggbench.arrays import Floats, Ints
 from tggbench.compiled import kernel
-from tggbench.metrics.bounds import Singles, Terms
+from tggbench.metrics.nearest.bounds import Singles, Terms
 
 LANES = 16
 _ROWS = 4

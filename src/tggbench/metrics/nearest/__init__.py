@@ -1,0 +1,1 @@
+"""Finding the two nearest real nodes of each generated one, for NNDR."""
