@@ -20,7 +20,7 @@ from tggbench.generators.age.layout import Layout, variant_for
 from tggbench.generators.age.network import build_network
 from tggbench.generators.age.sampling import Sampler
 from tggbench.generators.age.settings import AgeSettings
-from tggbench.generators.age.transformer import Stack
+from tggbench.generators.age.transformer import Stack, _Windows
 from tggbench.generators.neural.features import FeatureScale
 from tggbench.generators.neural.stepwise import Snapshot, Transition
 from tggbench.training.runtime import seeded
@@ -212,6 +212,18 @@ def test_the_decoder_equals_torchs_under_the_same_masks(window):
     other = torch.randn(2, 8)  # a second sequence in the batch must change nothing
     states = ours([other, tokens], [other, memory], [torch.arange(2), torch.tensor(anchors)])[1]
     assert torch.allclose(states, torch.nn.functional.layer_norm(expected, [8]), atol=1e-5)
+
+
+@pytest.mark.parametrize("window", [1, 2, 5, 8])
+def test_tiled_windows_equal_one_masked_attention(window):
+    starts = torch.cat([torch.ones(9).long(), torch.randint(1, 40, [30]).sort().values])
+    stops, places = starts + window, torch.arange(40 + window)
+    is_seen = (places == 0) | ((starts[:, None] <= places) & (places < stops[:, None]))
+    inputs = [torch.randn(1, 2, len(x), 4, requires_grad=True) for x in (starts, places, places)]
+    ours = _Windows(starts, stops, window)(*inputs)
+    theirs = torch.nn.functional.scaled_dot_product_attention(*inputs, is_seen)
+    slopes = [torch.autograd.grad(result.square().sum(), inputs) for result in (ours, theirs)]
+    torch.testing.assert_close((ours, slopes[0]), (theirs, slopes[1]), atol=1e-4, rtol=1e-4)
 
 
 @every_variant

@@ -20,11 +20,6 @@ def normalise(tokens: Tensor) -> Tensor:
     return functional.layer_norm(tokens, tokens.shape[-1:])
 
 
-def window_starts(centres: Tensor, keys: int, window: int) -> Tensor:
-    """The first of the ``window`` keys nearest each centre, not counting key 0."""
-    return (centres - window // 2).clamp(1, max(keys - window, 1))
-
-
 class Attention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
@@ -109,29 +104,45 @@ class Stack(nn.Module):
         return _Windows((positions + 1 - self.window).clamp(min=1), positions + 1, self.window)
 
     def _near(self, centres: Tensor, keys: int) -> Attend:
+        """Attention to key 0, and to the ``window`` other keys nearest each centre."""
         if self.window is None or keys <= self.window + 1:
             return functional.scaled_dot_product_attention
-        starts = window_starts(centres, keys, self.window)
+        starts = (centres - self.window // 2).clamp(1, keys - self.window)
         return _Windows(starts, starts + self.window, self.window)
 
 
 class _Windows:
-    """Each query attends to key 0 and to the keys from its start to its stop, which never fall."""
+    """Each query attends to key 0 and to at most ``window`` keys, from its start to its stop.
+
+    Starts never fall. The keys are cut into stretches of half a window, and a tile seats up to that
+    many queries whose starts are in one stretch. Tiles have one shape, so one call serves them all.
+    """
 
     def __init__(self, starts: Tensor, stops: Tensor, window: int) -> None:
-        self._chunk = -(-window // 2)
-        self._masks, spans = [], []
-        chunks = (torch.split(ends[:, None], self._chunk) for ends in (starts, stops))
-        for start, stop in zip(*chunks, strict=True):
-            span = torch.arange(int(start[0]) - 1, int(stop[-1]), device=starts.device)
-            span[0] = 0
-            is_seen = (span == 0) | ((start <= span) & (span < stop))
-            self._masks.append(torch.where(is_seen, 0.0, -torch.inf))
-            spans.append(span)
-        self._keys, self._sizes = torch.cat(spans), [len(span) for span in spans]
+        size = -(-window // 2)
+        queries = torch.arange(len(starts), device=starts.device)
+        stretches = (starts - 1) // size
+        seats = (queries - torch.searchsorted(stretches, stretches)) % size
+        opens_tile = seats == 0
+        reach = torch.arange(size + window, device=starts.device)
+        spans = size * stretches[opens_tile, None] + reach
+        spans[:, 0] = 0
+        self._places = size * (opens_tile.cumsum(0) - 1) + seats
+        # Query 0 fills the spare seats, whose results are not read.
+        seated = queries.new_zeros(len(spans) * size).index_copy(0, self._places, queries)
+        self._queries, self._keys = seated.view(-1, size), spans.clamp(max=stops[-1] - 1)
+        start, stop = (ends[self._queries][:, None, :, None] for ends in (starts, stops))
+        keys = spans[:, None, None]
+        self._mask = torch.where((keys == 0) | ((start <= keys) & (keys < stop)), 0.0, -torch.inf)
 
     def __call__(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-        # One read for all chunks: the gradient of each slice would be as large as the whole.
-        spans = (torch.split(x.index_select(2, self._keys), self._sizes, 2) for x in (keys, values))
-        chunks = zip(torch.split(queries, self._chunk, 2), *spans, self._masks, strict=True)
-        return torch.cat([functional.scaled_dot_product_attention(*chunk) for chunk in chunks], 2)
+        tiled = _tiled(queries, self._queries), _tiled(keys, self._keys), _tiled(values, self._keys)
+        gathered = functional.scaled_dot_product_attention(*tiled, self._mask)
+        by_token = gathered.transpose(1, 2).flatten(0, 1).index_select(0, self._places)
+        return by_token.transpose(0, 1)[None]
+
+
+def _tiled(tokens: Tensor, positions: Tensor) -> Tensor:
+    """From 1 x heads x tokens x size to tiles x heads x the tile's ``positions`` x size."""
+    chosen = tokens[0].transpose(0, 1).index_select(0, positions.flatten())
+    return torch.unflatten(chosen, 0, positions.shape).transpose(1, 2)
