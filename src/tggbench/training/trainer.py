@@ -40,7 +40,6 @@ class CurveLogger(Logger):
 def run_trainer(
     module: LightningModule,
     batches: Iterable[Any],
-    validation: Iterable[Any] | None = None,
     *,
     device: str,
     **options: Any,
@@ -54,7 +53,6 @@ def run_trainer(
             max_epochs=1,
             logger=logger,
             log_every_n_steps=1,
-            num_sanity_val_steps=0,
             enable_checkpointing=False,
             enable_model_summary=False,
             enable_progress_bar=False,
@@ -62,7 +60,7 @@ def run_trainer(
             plugins=[LightningEnvironment()],
             **options,
         )
-        trainer.fit(module, batches, validation)
+        trainer.fit(module, batches)
     return logger.curves
 
 

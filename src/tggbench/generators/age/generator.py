@@ -71,14 +71,14 @@ class Age(StepwiseGenerator):
         self._adopt(network)
         self._row_offset = 0.0
         if layout.is_sparse and self.settings.steps:
-            advance = partial(self._successor, Coins(rng))
+            advance = partial(self._advance, Coins(rng), self._edge_limit())
             self._row_offset = fit_row_offset(advance, training, self.settings.rollouts, rng)
 
-    def _advance(self, sources: Sequence[Snapshot], rng: np.random.Generator) -> list[Snapshot]:
-        return [self._successor(Coins(rng), source, self._row_offset) for source in sources]
+    def _successor(self, source: Snapshot, rng: np.random.Generator, edge_limit: int) -> Snapshot:
+        return self._advance(Coins(rng), edge_limit, source, self._row_offset)
 
-    def _successor(self, coins: Coins, source: Snapshot, row_offset: float) -> Snapshot:
-        drawn = self._sampler.draw(self._coding.encode(source), coins, self._edge_limit, row_offset)
+    def _advance(self, coins: Coins, limit: int, source: Snapshot, row_offset: float) -> Snapshot:
+        drawn = self._sampler.draw(self._coding.encode(source), coins, limit, row_offset)
         return self._coding.decode(drawn)
 
     def _variant(self) -> Mapping[str, Any]:

@@ -87,7 +87,7 @@ class Series:
         edges = self._graph.edges_per_snapshot[self._visible]
         return float(edges.sum() / (int(pairs) * len(edges) + 1))
 
-    @property
+    @cached_property
     def mean_active_nodes(self) -> float:
         events = self._graph.events[self._visible[self._graph.events[:, 2]]]
         active = np.unique(events[:, 2:] * self._graph.num_nodes + events[:, :2])

@@ -48,9 +48,8 @@ class Damnets(StepwiseGenerator):
         )
         self._adopt(network)
 
-    def _advance(self, sources: Sequence[Snapshot], rng: np.random.Generator) -> list[Snapshot]:
-        limit = self._edge_limit
-        return [Snapshot(self._sampler.draw(source.edges, rng, limit)[0]) for source in sources]
+    def _successor(self, source: Snapshot, rng: np.random.Generator, edge_limit: int) -> Snapshot:
+        return Snapshot(self._sampler.draw(source.edges, rng, edge_limit)[0])
 
     def _variant(self) -> Mapping[str, Any]:
         return {"row_blocks": len(row_blocks(self._num_nodes, self.settings.window).starts)}

@@ -9,7 +9,7 @@ import numpy as np
 
 from tggbench.arrays import AnyArray, Floats, Ints
 from tggbench.generators.base import Generator
-from tggbench.graph import TemporalGraph
+from tggbench.graph import TemporalGraph, linked_part
 
 
 class NeuralGenerator(Generator):
@@ -86,14 +86,3 @@ class NeuralGenerator(Generator):
         return template.with_events(
             placed, num_snapshots=snapshots, bins=bins, features=features, info=info
         )
-
-
-def linked_part(graph: TemporalGraph) -> TemporalGraph:
-    """The graph without its labels, and without the nodes that never have an edge."""
-    linked = graph.linked_nodes
-    return TemporalGraph(
-        graph.linked_events(),
-        num_snapshots=graph.num_snapshots,
-        features=None if graph.features is None else graph.features[:, linked],
-        sides=None if graph.sides is None else graph.sides[linked],
-    )

@@ -9,9 +9,9 @@ import numpy as np
 
 from tggbench.arrays import Floats, Ints, timed
 from tggbench.errors import InputError
-from tggbench.generators.neural.base import NeuralGenerator, linked_part
+from tggbench.generators.neural.base import NeuralGenerator
 from tggbench.generators.neural.settings import StepwiseSettings
-from tggbench.graph import TemporalGraph
+from tggbench.graph import TemporalGraph, linked_part
 
 _MAX_GROWTH = 10
 _NEVER_TOO_MANY_EDGES = 1000
@@ -51,8 +51,8 @@ class StepwiseGenerator(NeuralGenerator):
         """``validation`` is empty when the series is too short to spare a transition."""
 
     @abstractmethod
-    def _advance(self, sources: Sequence[Snapshot], rng: np.random.Generator) -> list[Snapshot]:
-        """Draw the successor of each snapshot, independently."""
+    def _successor(self, source: Snapshot, rng: np.random.Generator, edge_limit: int) -> Snapshot:
+        """Draw the next snapshot, which may be left unfinished once it passes ``edge_limit``."""
 
     def _variant(self) -> Mapping[str, Any]:
         """The choices that the fit made for itself, to record with each sample."""
@@ -80,17 +80,21 @@ class StepwiseGenerator(NeuralGenerator):
     def _draw(self, rng: np.random.Generator, mode: str, **sizes: int) -> TemporalGraph:
         real = self._real_snapshots()
         length = sizes.get("snapshots", len(real))
-        series = real[:1]
-        if mode == "full":
-            while len(series) < length:
-                series += self._checked(self._advance(series[-1:], rng))
-        elif length > len(real) + 1:
+        if mode == "one-step" and length > len(real) + 1:
             raise InputError(
                 f"One-step mode needs a real snapshot before each that it draws, so it gives at "
                 f"most {len(real) + 1}. Use the mode full for {length}."
             )
-        elif length > 1:
-            series += self._checked(self._advance(real[: length - 1], rng))
+        series, limit = real[:1], self._edge_limit()
+        sources = series if mode == "full" else real
+        for t in range(length - 1):
+            series.append(self._successor(sources[t], rng, limit))
+            # Trimming would hide the fault, and leak the statistic that is being scored.
+            if len(series[-1].edges) > limit:
+                raise InputError(
+                    f"{self.name} drew a snapshot with over {limit:,} edges, over "
+                    f"{_MAX_GROWTH} times the largest real one. Train it for more steps."
+                )
 
         events = timed([snapshot.edges for snapshot in series])
         drawn = [s.features for s in series if s.features is not None]
@@ -104,19 +108,9 @@ class StepwiseGenerator(NeuralGenerator):
             for t in range(graph.num_snapshots)
         ]
 
-    @property
     def _edge_limit(self) -> int:
-        """Beyond this a series has run away. ``_advance`` may give up on a snapshot there."""
+        """Beyond this a series has run away."""
         return max(_MAX_GROWTH * int(self.template.edges_per_snapshot.max()), _NEVER_TOO_MANY_EDGES)
-
-    def _checked(self, drawn: list[Snapshot]) -> list[Snapshot]:
-        # Trimming would hide the fault, and leak the statistic that is being scored.
-        if max(len(snapshot.edges) for snapshot in drawn) > self._edge_limit:
-            raise InputError(
-                f"{self.name} drew a snapshot with over {self._edge_limit:,} edges, over "
-                f"{_MAX_GROWTH} times the largest real one. Train it for more steps."
-            )
-        return drawn
 
 
 def held_out(count: int, share: float, rng: np.random.Generator) -> set[int]:
