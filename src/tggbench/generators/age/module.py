@@ -43,8 +43,9 @@ class AgeModule(Learner):
         losses = self._losses(predictions, feature_weight=1.0)
         for name in self.network.heads():
             tables = [prediction.flips[name] for prediction in predictions]
-            losses[f"expected_{name}"] = torch.stack([t.moments()[0][0] for t in tables]).mean()
-            losses[f"observed_{name}"] = torch.tensor(np.mean([len(t.chosen) for t in tables]))
+            expected = torch.stack([table.moments()[0][0] for table in tables])
+            observed = expected.new_tensor([len(table.chosen) for table in tables])
+            losses |= {f"expected_{name}": expected.mean(), f"observed_{name}": observed.mean()}
         return losses
 
     def batch_weight(self, batch: Sequence[Pair]) -> float:
