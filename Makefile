@@ -23,7 +23,7 @@ export MLFLOW_DISABLE_TELEMETRY := true
 export MLFLOW_DISABLE_AGENT_HINT := true
 export MLFLOW_MODEL_CATALOG_URI :=
 
-.PHONY: repro paper tune ui test test-slow lint bench install help
+.PHONY: repro paper results tune ui test test-slow lint bench install help
 .NOTPARALLEL:
 
 # `check` goes first because it explains a misspelt key better than DVC does.
@@ -34,6 +34,9 @@ repro: $(INSTALLED) ## Run the quick benchmark (the default); JOBS=2 stages at o
 paper: $(INSTALLED) ## Run the full grid on the study's seven datasets; also JOBS, SCHEDULER
 	@cd paper && "$(BIN)/python" -m tggbench.experiments check
 	cd paper && $(REPRO)
+
+results: $(INSTALLED) ## Publish what `make paper` computed: paper/results, and the tables in the docs
+	"$(BIN)/python" paper/publish.py --collect
 
 # The values reach the shell through the environment, so that a path stays one word.
 tune: export TUNE_MODEL := $(MODEL)
@@ -59,15 +62,17 @@ lint: $(INSTALLED) ## Check style, types and the direction of imports
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
-bench: $(INSTALLED) ## Reproduce the times in docs/; the last takes half an hour
+bench: $(INSTALLED) ## Reproduce the times in docs/; the last two take over half an hour each
+	"$(BIN)/python" benchmarks/startup.py
 	"$(BIN)/python" benchmarks/snapshot_statistics.py
-	"$(BIN)/python" benchmarks/dymond_scale.py
 	"$(BIN)/python" benchmarks/nndr_search.py
 	"$(BIN)/python" benchmarks/link_predictor.py
 	"$(BIN)/python" benchmarks/kernel_gram.py
-	"$(BIN)/python" benchmarks/age_scale.py
-	"$(BIN)/python" benchmarks/d2g2_scale.py
+	"$(BIN)/python" benchmarks/age_sampling.py
+	"$(BIN)/python" benchmarks/estimates.py
+	"$(BIN)/python" benchmarks/overlap_scale.py
 	"$(BIN)/python" benchmarks/generators.py
+	"$(BIN)/python" benchmarks/scale.py --afresh
 
 install: $(INSTALLED) ## Only create .venv and install
 
