@@ -25,7 +25,8 @@ def python_blocks(page):
 
 
 def commands(page):
-    return re.findall(r"^tggbench (.*)", page.read_text(), re.MULTILINE)
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL))
+    return re.findall(r"^tggbench (.*)", blocks, re.MULTILINE)
 
 
 def anchors(page):

@@ -18,9 +18,10 @@ def warp_all(queries: Terms, candidates: Terms, device: str) -> Floats:
     ours, heights = _on(device, queries)
     theirs, lengths = _on(device, candidates)
     at_once = max(1, _CELLS_AT_ONCE // (len(ours) * theirs.shape[1]))
+    batches = torch.split(theirs, at_once), torch.split(lengths, at_once)
     parts = [
         _warp(ours, heights, part[:, : int(ends.max())], ends.expand(len(ours), -1))
-        for part, ends in zip(theirs.split(at_once), lengths.split(at_once), strict=True)
+        for part, ends in zip(*batches, strict=True)
     ]
     return torch.cat(parts, dim=1).cpu().numpy()
 
@@ -28,7 +29,7 @@ def warp_all(queries: Terms, candidates: Terms, device: str) -> Floats:
 def warp_each(queries: Terms, candidates: Terms, device: str) -> Floats:
     """Q x K: the same, where the candidates are K for each query in turn."""
     ours, heights = _on(device, queries)
-    theirs, lengths = (part.unflatten(0, (len(ours), -1)) for part in _on(device, candidates))
+    theirs, lengths = (torch.unflatten(p, 0, (len(ours), -1)) for p in _on(device, candidates))
     return _warp(ours, heights, theirs, lengths).cpu().numpy()
 
 
@@ -51,7 +52,8 @@ def _warp(queries: Tensor, heights: Tensor, candidates: Tensor, lengths: Tensor)
     totals, summed = right.new_zeros(lengths.shape), right.new_zeros(lengths.shape)
     for top in range(0, queries.shape[1], _ROWS_AT_ONCE):
         products = queries[:, top : top + _ROWS_AT_ONCE].double() @ right
-        for height, costs in enumerate(products.unflatten(2, (-1, columns)).unbind(1), top + 1):
+        tables = torch.unflatten(products, 2, (-1, columns))
+        for height, costs in enumerate(tables.unbind(1), top + 1):
             sums = costs.cumsum(dim=2)
             entries = torch.minimum(row[..., :-1], row[..., 1:]).sub_(sums).add_(costs)
             row[..., 1:] = entries.cummin(dim=2).values.add_(sums)

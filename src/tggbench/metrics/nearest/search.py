@@ -80,13 +80,13 @@ class SeriesIndex:
 
     def _two_smallest(self, query: Singles, bounds: Floats) -> tuple[float, float]:
         """The two smallest squared distances."""
-        found, candidates = (np.inf, np.inf), (self._series, self._nodes, self._repeats)
+        candidates = self._series, self._nodes, self._repeats
         # The two lowest bounds rule out nearly all others, which then need no sorting.
         lowest = np.argpartition(bounds, min(1, len(bounds) - 1))[:2]
-        found = _improve(*found, query, bounds, lowest, *candidates)
+        first, second = _improve(np.inf, np.inf, query, bounds, lowest, *candidates)
         bounds[lowest] = np.inf
-        rest = np.flatnonzero(bounds < found[1])
-        return _improve(*found, query, bounds, rest[np.argsort(bounds[rest])], *candidates)
+        rest = np.flatnonzero(bounds < second)
+        return _improve(first, second, query, bounds, rest[np.argsort(bounds[rest])], *candidates)
 
 
 def _distinct(series: Singles) -> tuple[Ints, Ints]:
