@@ -62,7 +62,7 @@ lint: $(INSTALLED) ## Check style, types and the direction of imports
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
-bench: $(INSTALLED) ## Reproduce the times in docs/; the last two take over half an hour each
+bench: $(INSTALLED) ## Reproduce the times in docs/; the last takes most of an hour
 	"$(BIN)/python" benchmarks/startup.py
 	"$(BIN)/python" benchmarks/snapshot_statistics.py
 	"$(BIN)/python" benchmarks/nndr_search.py
@@ -71,7 +71,8 @@ bench: $(INSTALLED) ## Reproduce the times in docs/; the last two take over half
 	"$(BIN)/python" benchmarks/age_sampling.py
 	"$(BIN)/python" benchmarks/estimates.py
 	"$(BIN)/python" benchmarks/overlap_scale.py
-	"$(BIN)/python" benchmarks/generators.py
+	"$(BIN)/python" benchmarks/generators.py --models damnets --datasets england_covid \
+		--set preset=authors --set steps=0
 	"$(BIN)/python" benchmarks/scale.py --afresh
 
 install: $(INSTALLED) ## Only create .venv and install
