@@ -31,9 +31,9 @@ datasets:
         components: 16
         walks_per_event: 10.31280450151709
         sample_steps: 2
-      trials: 5
+      trials: 17
       objective: summary/error + summary/copying
-      seconds: 300.3
+      seconds: 360.2
       data_hash: 
         c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
     tigger-i:
@@ -51,9 +51,9 @@ datasets:
         sample_steps: 2
         clusters: 500
         kl_weight: 1e-05
-      trials: 3
+      trials: 11
       objective: summary/error + summary/copying
-      seconds: 300.4
+      seconds: 360.3
       data_hash: 
         c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
     dymond:
@@ -64,22 +64,22 @@ datasets:
         spend_roles: true
       trials: 20
       objective: summary/error + summary/copying
-      seconds: 163.3
+      seconds: 48.3
       data_hash: 
         c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
     damnets:
       settings:
-        width: 128
+        width: 32
         encoder_layers: 1
-        encoder_heads: 2
-        layers: 4
-        dropout: 0.21408677506563703
-        learning_rate: 0.002423393234363778
-        weight_decay: 0.0005383116724879235
-        batch_work: 1000
-      trials: 2
+        encoder_heads: 1
+        layers: 2
+        dropout: 0.25
+        learning_rate: 0.01
+        weight_decay: 0.1
+        batch_work: 2000
+      trials: 4
       objective: summary/error + summary/copying
-      seconds: 300.3
+      seconds: 360.2
       data_hash: 
         c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
     age:
@@ -92,9 +92,9 @@ datasets:
         weight_decay: 0.01
         batch_size: 4
         feature_weight: 1.0
-      trials: 4
+      trials: 11
       objective: summary/error + summary/copying
-      seconds: 300.2
+      seconds: 360.2
       data_hash: 
         c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
     d2g2:
@@ -108,9 +108,9 @@ datasets:
         learning_rate: 0.002039148966489488
         table_learning_rate: 0.08081732334152392
         kl_weight: 2.205136175877013
-      trials: 2
+      trials: 20
       objective: summary/error + summary/copying
-      seconds: 300.5
+      seconds: 322.8
       data_hash: 
         c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
   wiki_small:
