@@ -1,0 +1,51 @@
+"""The published results, pooled over seeds as the report pools them."""
+
+from pathlib import Path
+
+from tggbench.experiments.records import Record
+from tggbench.io.formats import RESULTS
+from tggbench.report import read_results
+from tggbench.report.comparisons import Comparison, Row, compare
+from tggbench.report.records import checked_results
+
+RESULTS_FOLDER = Path(__file__).parent / "results"
+ANALYSES = "analyses"
+DATASETS = {
+    "england_covid": "England Covid",
+    "insecta": "Insecta",
+    "wiki_small": "Wiki-small",
+    "bitcoin": "Bitcoin",
+    "twitter_tennis": "Twitter Tennis",
+}
+MODELS = {
+    "tigger": "TIGGER",
+    "tigger-i": "TIGGER-I",
+    "dymond": "DYMOND",
+    "damnets": "DAMNETS",
+    "age": "AGE",
+    "d2g2": "D2G2",
+}
+
+
+class Study:
+    def __init__(self) -> None:
+        self.records: dict[str, list[Record]] = {}
+        self.comparisons: dict[str, Comparison] = {}
+        for dataset in DATASETS:
+            self.records[dataset], _ = read_results([RESULTS_FOLDER / f"{dataset}.json"])
+            # More than one would mean that the cells were not scored alike.
+            (self.comparisons[dataset],) = compare(checked_results(self.records[dataset]))
+        self.analyses = RESULTS.read_json(RESULTS_FOLDER / f"{ANALYSES}.json")["analyses"]
+
+    def row(self, dataset: str, model: str, mode: str = "full") -> Row:
+        (row,) = (r for r in self.comparisons[dataset].rows if (r.name, r.mode) == (model, mode))
+        return row
+
+    def mean(self, dataset: str, model: str, score: str, mode: str = "full") -> float | None:
+        estimate = self.row(dataset, model, mode).estimate(score)
+        return estimate and estimate.mean
+
+    def sensitivity(self, dataset: str) -> list[Record]:
+        wanted = "sensitivity", dataset
+        (rows,) = (a["rows"] for a in self.analyses if (a["analysis"], a["dataset"]) == wanted)
+        return rows
