@@ -52,6 +52,20 @@ def test_estimates_are_marked_and_a_copy_still_scores_as_one(monkeypatch):
         assert nndr.scores[name] == 0
 
 
+def test_a_shortlist_is_searched_where_the_exact_search_is_too_dear():
+    real = random_graph(400, 70, 30_000)
+    other = control("rewire", real)
+
+    def score(max_cells):
+        return Nndr(real, SMALL, NndrSettings(max_nodes=30, max_cells=max_cells)).score(other)
+
+    every_pair = 30 * 400 * 70**2
+    exact, estimated = score(2 * every_pair), score(every_pair / 2)
+    assert "shortlist" not in exact.notes[DTW]
+    assert "shortlist" in estimated.notes[DTW]
+    assert estimated.scores[DTW] == pytest.approx(exact.scores[DTW], abs=0.02)
+
+
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 @pytest.mark.parametrize("is_large", [False, True])
 def test_a_gpu_gives_the_scores_of_the_cpu(is_large, monkeypatch):

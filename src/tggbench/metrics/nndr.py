@@ -16,7 +16,7 @@ from tggbench.metrics.encoder_inputs import STRUCTURE, Inputs, NotScored, encoda
 from tggbench.metrics.nearest.bounds import Singles
 from tggbench.metrics.nearest.search import SeriesIndex, two_nearest_points
 from tggbench.metrics.nearest.shortlist import SHORTLIST, ShortlistIndex
-from tggbench.metrics.shortcuts import shortlists
+from tggbench.metrics.shortcuts import LONG_SERIES, is_large
 from tggbench.models.settings import EncoderSettings, NndrSettings
 from tggbench.scores import Memo, Scores, no_memo
 from tggbench.training.runtime import resolve_device
@@ -153,10 +153,18 @@ class _Space:
 
     @cached_property
     def _index(self) -> SeriesIndex | None:
-        series = self._real_embedding.series
-        kind = ShortlistIndex if shortlists(self._real) else SeriesIndex
+        if (series := self._real_embedding.series) is None:
+            return None
         # On the CPU, the compiled search is much faster than torch's.
-        return None if series is None else kind(series, "cuda" if self._device == "cuda" else None)
+        device = "cuda" if self._device == "cuda" else None
+        can_shorten = self._real.num_snapshots > LONG_SERIES and len(series) > SHORTLIST
+        if not (can_shorten and is_large(self._real)):
+            exact = SeriesIndex(series, device)
+            # Judged on the original's own series, so that every graph is searched alike.
+            least_work = SMALLEST_SAMPLE * exact.cells_per_query(series)
+            if not can_shorten or least_work <= self._settings.max_cells:
+                return exact
+        return ShortlistIndex(series, device)
 
 
 def _summary(name: str, ratios: Floats, generated: TemporalGraph, shortcuts: list[str]) -> Scores:

@@ -13,11 +13,6 @@ def is_large(original: TemporalGraph) -> bool:
     return original.num_nodes * original.num_snapshots > LARGE_STATES
 
 
-def shortlists(original: TemporalGraph) -> bool:
-    """Whether NNDR's DTW searches a shortlist of the real nodes."""
-    return is_large(original) and original.num_snapshots > LONG_SERIES
-
-
 def replays(original: TemporalGraph, settings: EncoderSettings) -> bool:
     """Whether link forecasting is trained from a ``Recording`` of each window."""
     return settings.cell == "builtin" and original.num_nodes > MANY_NODES
