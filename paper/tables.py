@@ -27,8 +27,8 @@ def headline(study: Study) -> str:
             [study.mean(dataset, model, score) for dataset in DATASETS]
             for score in (ERROR, OVERLAP, AUC)
         )
-        span = f"{min(overlaps):.0%} to {max(overlaps):.0%}"
-        lines.append([_title(model), *map(_fixed, errors), span, _fixed(fmean(aucs))])
+        means = f"{fmean(overlaps):.0%}", _fixed(fmean(aucs))
+        lines.append([_title(model), *map(_fixed, errors), *means])
     return _table(["error ↓ on", *DATASETS.values(), "real edges ↓", "link AUC ↑"], lines)
 
 
@@ -102,7 +102,7 @@ def perturbation(study: Study, *columns: str) -> str:
     for column in columns:
         dataset, *kind = column.split(":")
         rows = study.sensitivity(dataset)
-        titles.append(", ".join([DATASETS[dataset], *kind]))
+        titles.append(f"{DATASETS[dataset]}<br>{', '.join(kind)}")
         if kind == ["overlap"]:
             cells.append([_fixed(row["scores"][OVERLAP]) for row in rows])
         else:
@@ -115,7 +115,8 @@ def perturbation(study: Study, *columns: str) -> str:
 def cost(study: Study) -> str:
     def cell(row: Row) -> str:
         sample = fmean(result.cost["sample_cpu_seconds"] for result in row.samples)
-        return f"{row.first.cost['fit_cpu_seconds']:.0f} + {sample:.1f}"
+        times = row.first.cost["fit_cpu_seconds"], sample
+        return " + ".join(_fixed(seconds, 0 if seconds >= 10 else 1) for seconds in times)
 
     lines = []
     for model in MODELS:
