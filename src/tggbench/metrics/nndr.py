@@ -15,8 +15,8 @@ from tggbench.metrics.embedder import Embedder, Embedding
 from tggbench.metrics.encoder_inputs import STRUCTURE, Inputs, NotScored, encodable_part
 from tggbench.metrics.nearest.bounds import Singles
 from tggbench.metrics.nearest.search import SeriesIndex, two_nearest_points
-from tggbench.metrics.nearest.shortlist import SHORTLIST, ShortlistIndex
-from tggbench.metrics.shortcuts import LONG_SERIES, is_large
+from tggbench.metrics.nearest.shortlist import SHORTLIST, ShortlistIndex, gains_by_shortlist
+from tggbench.metrics.shortcuts import is_large
 from tggbench.models.settings import EncoderSettings, NndrSettings
 from tggbench.scores import Memo, Scores, no_memo
 from tggbench.training.runtime import resolve_device
@@ -157,12 +157,12 @@ class _Space:
             return None
         # On the CPU, the compiled search is much faster than torch's.
         device = "cuda" if self._device == "cuda" else None
-        can_shorten = self._real.num_snapshots > LONG_SERIES and len(series) > SHORTLIST
-        if not (can_shorten and is_large(self._real)):
+        if not gains_by_shortlist(series):
+            return SeriesIndex(series, device)
+        if not is_large(self._real):
             exact = SeriesIndex(series, device)
             # Judged on the original's own series, so that every graph is searched alike.
-            least_work = SMALLEST_SAMPLE * exact.cells_per_query(series)
-            if not can_shorten or least_work <= self._settings.max_cells:
+            if SMALLEST_SAMPLE * exact.cells_per_query(series) <= self._settings.max_cells:
                 return exact
         return ShortlistIndex(series, device)
 

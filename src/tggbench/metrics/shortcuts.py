@@ -5,7 +5,6 @@ from tggbench.models.settings import EncoderSettings
 
 LARGE_STATES = 2_000_000
 MANY_NODES = 20_000
-LONG_SERIES = 64
 REPLAY_NOTE = "Estimated by training on recorded messages, because the original has many nodes."
 
 

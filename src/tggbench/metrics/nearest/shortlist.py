@@ -14,8 +14,13 @@ from tggbench.metrics.nearest.first_stage import FirstStage, warp_chosen
 from tggbench.metrics.nearest.search import SeriesIndex
 
 SHORTLIST = 64
+_LONG_SERIES = 64
 _SHORTER_BY = 16
 _SHORTEST_OUTLINE = 16
+
+
+def gains_by_shortlist(series: Singles) -> bool:
+    return len(series) > SHORTLIST and series.shape[1] > _LONG_SERIES
 
 
 class ShortlistIndex(SeriesIndex):
