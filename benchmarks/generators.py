@@ -54,14 +54,14 @@ def measure(name, dataset, settings):
 
 def main():
     from tggbench.cli.options import parse_assignments
+    from tggbench.experiments.tether import thread_limits
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", default=MODELS)
     parser.add_argument("--datasets", default=DATASETS)
     parser.add_argument("--set", action="append")
     arguments = parser.parse_args()
-    for variable in ("TGGBENCH_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ[variable] = "1"
+    os.environ.update(thread_limits(1))
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
         for name in arguments.models.split(","):

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from tggbench.datasets import large_shapes
+from tggbench.experiments.tether import thread_limits
 
 SNAPSHOTS = 588_915
 COMMANDS = (
@@ -29,13 +30,15 @@ def write_series(path, seed):
 
 
 def run(command, folder):
-    """Its exit status, CPU seconds and peak megabytes."""
+    """Its CPU seconds and peak megabytes."""
     arguments = [sys.executable, "-m", "tggbench", *command.split(), "--bin", "1"]
-    one_thread = os.environ | {"TGGBENCH_THREADS": "1", "OMP_NUM_THREADS": "1"}
+    one_thread = os.environ | thread_limits(1)
     process = subprocess.Popen(arguments, cwd=folder, env=one_thread, stdout=subprocess.DEVNULL)
     _, status, used = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    return process.returncode, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6
+    if process.returncode:
+        sys.exit(f"`{command}` failed.")
+    return used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6
 
 
 def main():
@@ -45,9 +48,7 @@ def main():
             for seed in (0, 1):
                 pool.submit(write_series, Path(folder) / f"{seed}.csv", seed).result()
         for command in COMMANDS:
-            status, seconds, megabytes = run(command, folder)
-            if status:
-                sys.exit(f"`{command}` failed.")
+            seconds, megabytes = run(command, folder)
             print(f"{command:<66}{seconds:>7.1f} CPU s{megabytes:>7.0f} MB", flush=True)
 
 

@@ -19,6 +19,7 @@ from pathlib import Path
 import tggbench
 from tggbench.datasets import large_shapes
 from tggbench.experiments.isolation import peak_memory_mb
+from tggbench.experiments.tether import thread_limits
 from tggbench.experiments.tuned import read_yaml
 from tggbench.io.files import write_json
 
@@ -101,8 +102,7 @@ def main():
     parser.add_argument("--work", default=",".join(["read", *BUDGETS, *GROUPS]))
     parser.add_argument("--afresh", action="store_true", help="forget these graphs' measurements")
     arguments = parser.parse_args()
-    for variable in ("TGGBENCH_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ[variable] = "1"
+    os.environ.update(thread_limits(1))
     with ProcessPoolExecutor(
         1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
     ) as pool:
