@@ -35,12 +35,12 @@ def collect() -> None:
     _write(ANALYSES, results=[], analyses=[a for a in summary["analyses"] if a["state"] == OK])
 
 
-def filled(page: Path, study: Study) -> str:
+def filled(text: str, study: Study) -> str:
     def block(found: re.Match[str]) -> str:
         name, *arguments = found[2].split()
         return f"{found[1]}{getattr(tables, name)(study, *arguments)}\n{found[3]}"
 
-    return _BLOCK.sub(block, page.read_text(encoding="utf-8"))
+    return _BLOCK.sub(block, text)
 
 
 def _without_bulk(result: Record) -> Record:
@@ -68,7 +68,8 @@ def main() -> str | None:
         collect()
     study = Study()
     for page in PAGES:
-        if (text := filled(page, study)) != page.read_text(encoding="utf-8"):
+        before = page.read_text(encoding="utf-8")
+        if (text := filled(before, study)) != before:
             if arguments.check:
                 return f"The tables of {page.name} are out of date. Run python paper/publish.py."
             write_text(page, text)

@@ -29,12 +29,11 @@ MODELS = {
 
 class Study:
     def __init__(self) -> None:
-        self.records: dict[str, list[Record]] = {}
         self.comparisons: dict[str, Comparison] = {}
         for dataset in DATASETS:
-            self.records[dataset], _ = read_results([RESULTS_FOLDER / f"{dataset}.json"])
+            records, _ = read_results([RESULTS_FOLDER / f"{dataset}.json"])
             # More than one would mean that the cells were not scored alike.
-            (self.comparisons[dataset],) = compare(checked_results(self.records[dataset]))
+            (self.comparisons[dataset],) = compare(checked_results(records))
         self.analyses = RESULTS.read_json(RESULTS_FOLDER / f"{ANALYSES}.json")["analyses"]
 
     def row(self, dataset: str, model: str, mode: str = "full") -> Row:

@@ -127,14 +127,16 @@ def cost(study: Study) -> str:
 
 
 def total_cost(study: Study) -> str:
-    records = [record for records in study.records.values() for record in records]
-    fits = {(record["dataset"], record["model"]): record for record in records}.values()
+    rows = [(name, row) for name in DATASETS for row in study.comparisons[name].rows]
+    cells = [result for _, row in rows for result in row.samples]
+    # One fit serves both modes.
+    fits = {(dataset, row.name): row.first for dataset, row in rows}.values()
     minutes = [
-        f"{sum(record['cost'][f'{work}_cpu_seconds'] for record in counted) / 60:.0f}"
-        for work, counted in [("fit", fits), ("sample", records), ("score", records)]
+        f"{sum(result.cost[f'{work}_cpu_seconds'] for result in counted) / 60:.0f}"
+        for work, counted in [("fit", fits), ("sample", cells), ("score", cells)]
     ]
     titles = ["cells", "fitting, CPU min", "sampling", "scoring"]
-    return _table(titles, [[str(len(records)), *minutes]])
+    return _table(titles, [[str(len(cells)), *minutes]])
 
 
 def budgets(study: Study, tuned_on: str, untuned_on: str) -> str:

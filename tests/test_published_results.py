@@ -4,7 +4,6 @@ import csv
 import json
 import subprocess
 import sys
-from itertools import product
 from pathlib import Path
 
 import pytest
@@ -50,7 +49,8 @@ def test_the_tables_in_the_docs_are_those_of_the_result_files():
     assert ended.returncode == 0, ended.stderr
 
 
-@pytest.mark.parametrize(("name", "model"), list(product(DATASETS[:3:2], ["dymond", "rewire"])))
+@pytest.mark.parametrize("name", ["england_covid", "wiki_small"])
+@pytest.mark.parametrize("model", ["dymond", "rewire"])
 def test_this_code_still_gives_the_published_scores(dataset, name, model):
     real, record = dataset(name), published(name)[model, "full", 1]
     generator = tggbench.generator(model, **record["settings"]).fit(real, seed=record["fit_seed"])
