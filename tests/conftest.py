@@ -51,6 +51,17 @@ def dataset():
     return load
 
 
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """Creating MLflow's schema takes seconds."""
+    from tggbench.experiments.params import Tracking
+    from tggbench.experiments.store import open_experiment
+
+    folder = tmp_path_factory.mktemp("mlruns")
+    with open_experiment(Tracking(experiment="other", folder=str(folder))):
+        return folder
+
+
 @pytest.fixture
 def write(tmp_path):
     """Writes text, exactly as given, to a new file."""

@@ -12,6 +12,7 @@ import typer
 import tggbench
 from tggbench.cli import analyses, check, evaluate, generate, graphs, kernel, listings, report, tune
 from tggbench.errors import InputError
+from tggbench.stopping import ending_on_signals
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -61,7 +62,8 @@ def main(arguments: list[str] | None = None) -> None:
     log.addHandler(notices)
     log.setLevel(logging.INFO)
     try:
-        app(arguments, prog_name="tggbench")
+        with ending_on_signals():
+            app(arguments, prog_name="tggbench")
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -13,6 +13,7 @@ from tggbench.experiments.isolation import show_notices
 from tggbench.experiments.params import Params, read_params
 from tggbench.experiments.records import FAILED, STATUS, UNOBTAINABLE
 from tggbench.experiments.tuned import read_yaml
+from tggbench.stopping import ending_on_signals
 
 # Named and not imported, so that a stage loads only what it uses.
 _FROM_RESULTS = {"report": "summary:report", "finish": "summary:finish"}
@@ -90,10 +91,8 @@ def _run_fallible(stage: str, params: Params, target: list[str]) -> int:
 
 if __name__ == "__main__":
     try:
-        sys.exit(main())
+        with ending_on_signals():
+            sys.exit(main())
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
-    except KeyboardInterrupt:
-        print("Interrupted. Finished cells are kept for the next run.", file=sys.stderr)
-        sys.exit(130)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from tggbench.errors import InputError
-from tggbench.io.files import refuse_folder, write_text
+from tggbench.io.files import atomic_path, refuse_folder
 from tggbench.report import exports, wording
 from tggbench.report.comparisons import Comparison, Row, compare, spelt_out
 from tggbench.report.records import Record, checked_outcomes, checked_results
@@ -72,9 +73,10 @@ def write_report(
     beside = [printable(each.name) for each in paths[1:]]
     page = _template().render(sections=sections, missing=missing, beside=beside)
     texts = [page, *(export(tables) for export in _EXPORTS.values())]
-    # The page goes last, so that a new page never stands beside old tables.
-    for each, text in reversed(list(zip(paths, texts, strict=True))):
-        write_text(each, text)
+    # All are whole before any replaces an older file, and the page goes last.
+    with ExitStack() as written:
+        for each, text in zip(paths, texts, strict=True):
+            written.enter_context(atomic_path(each)).write_text(text, encoding="utf-8")
     return paths
 
 

@@ -1,6 +1,7 @@
 """Running a Lightning ``Trainer`` quietly, and keeping what its module logs."""
 
 import logging
+import signal
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -60,8 +61,23 @@ def run_trainer(
             plugins=[LightningEnvironment()],
             **options,
         )
-        trainer.fit(module, batches)
+        with _leaving_signals(trainer):
+            trainer.fit(module, batches)
     return logger.curves
+
+
+@contextmanager
+def _leaving_signals(trainer: Trainer) -> Iterator[None]:
+    """Lightning would turn SIGTERM into exit status 0, and Ctrl-C into 1. It has no switch."""
+    vars(trainer._signal_connector)["register_signal_handlers"] = lambda: None
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    try:
+        yield
+    except SystemExit as ended:
+        if not isinstance(ended.__context__, KeyboardInterrupt):
+            raise
+        signal.signal(signal.SIGINT, on_interrupt)  # Lightning ignores it while it shuts down
+        raise ended.__context__ from None
 
 
 @contextmanager

@@ -40,16 +40,18 @@ class Search:
         self._failures = 0
 
     def run(self, workers: Sequence["Worker | ClusterWorker"]) -> Record:
-        """The results, also after Ctrl-C."""
         log.info("Follow it in MLflow (make ui): %s", self._mirror.update())
-        with ThreadPoolExecutor(len(workers)) as pool:
-            threads = [pool.submit(self._work, worker) for worker in workers]
-            try:
-                wait(threads, return_when=FIRST_EXCEPTION)
-            except KeyboardInterrupt:
-                log.warning("Stopping. The same command resumes the study.")
-            finally:
-                self._stop.set()
+        try:
+            with ThreadPoolExecutor(len(workers)) as pool:
+                try:
+                    threads = [pool.submit(self._work, worker) for worker in workers]
+                    wait(threads, return_when=FIRST_EXCEPTION)
+                finally:
+                    self._stop.set()
+        except KeyboardInterrupt:
+            log.warning("Finished trials are kept, and the same call resumes the study.")
+            self._results()  # ends the study's run in MLflow
+            raise
         for thread in threads:
             thread.result()
         return self._results()
