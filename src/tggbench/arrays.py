@@ -32,5 +32,5 @@ def timed(snapshots: Sequence[Ints]) -> Ints:
 def adjacency(first: Ints, second: Ints, size: int) -> tuple[Ints, Ints, Ints]:
     """The CSR form of undirected edges: row offsets, sorted neighbours and each entry's edge."""
     rows, columns = np.concatenate([first, second]), np.concatenate([second, first])
-    order = np.argsort(rows * size + columns)
+    order = np.argsort(rows * size + columns)  # no ties
     return offsets_of(rows, size), columns[order], order % max(len(first), 1)

@@ -30,7 +30,7 @@ def place_generated(rows: EdgeList, original: TemporalGraph, times: str | None) 
     if times is None and is_whole and len(set(np.diff(np.sort(parsed.ticks)))) <= 1:
         # A folder with a file for each snapshot needs no scale, however its files are numbered.
         times = "snapshots"
-        readings[times] = np.argsort(np.argsort(parsed.ticks)).astype(object)
+        readings[times] = parsed.ticks.argsort(kind="stable").argsort(kind="stable").astype(object)
     times = times or _only_fit(rows, readings, original.num_snapshots)
     reading = readings[times]
     if reading is None:

@@ -47,7 +47,7 @@ class Bags:
         rows = features[kept] / lengths[kept, None]
         # Along an arbitrary direction equal rows are neighbours, in an order that owes nothing to
         # node ids. So a renamed graph draws the same landmarks.
-        order = np.argsort(rows @ np.cos(np.arange(1, rows.shape[1] + 1) ** 2))
+        order = np.argsort(rows @ np.cos(np.arange(1, rows.shape[1] + 1) ** 2), kind="stable")
         rows, kept = rows[order], kept[order]
         is_new = np.ones(len(rows), dtype=bool)
         is_new[1:] = np.abs(np.diff(rows, axis=0)).max(axis=1) > _SAME_ROW

@@ -76,7 +76,7 @@ class Nystrom:
         for bags in sources:
             # The first to ring among exponential clocks are a weighted draw without replacement.
             rings = rng.exponential(size=len(bags.rows)) / bags.counts.sum(axis=1)
-            chosen.append(bags.rows[np.argsort(rings)[: count // len(sources)]])
+            chosen.append(bags.rows[np.argsort(rings, kind="stable")[: count // len(sources)]])
         landmarks = Bags.of_nodes(np.concatenate(chosen))
         values, vectors = np.linalg.eigh(gram(landmarks, landmarks, settings))
         kept = values > _SMALLEST_EIGENVALUE * values.max(initial=0)

@@ -56,7 +56,7 @@ def _sketch(graph: TemporalGraph, time: int) -> dict[str, Any]:
     """A snapshot, or the edges among its busiest nodes. A node's number is its rank by degree."""
     edges = graph.snapshot(time)
     nodes, ends, degrees = np.unique(edges.ravel(), return_inverse=True, return_counts=True)
-    ranks = np.argsort(np.argsort(-degrees, kind="stable"))
+    ranks = np.argsort(np.argsort(-degrees, kind="stable"))  # no ties
     ranked = np.sort(ranks[ends].reshape(-1, 2), axis=1)
     shown = ranked[np.lexsort(ranked.T)[:MAX_EDGES]]
     return {"time": time, "nodes": len(nodes), "edges": len(edges), "shown": shown.T.tolist()}

@@ -53,7 +53,7 @@ def closeness(graph: TemporalGraph, seed: int = 0) -> float | Undefined:
         return _NO_EDGES
     events, size = graph.linked_events(), len(graph.linked_nodes)
     # In order of first activity, so that a block of late sources has no work until late.
-    sources = np.argsort(np.unique(events[:, :2], return_index=True)[1])
+    sources = np.argsort(np.unique(events[:, :2], return_index=True)[1])  # no ties
     if closeness_is_estimated(graph):
         sources = sources[spread_sample(size, SAMPLED_SOURCES, seed)]
     return inverse_arrival_sum(events, graph.offsets, size, sources) / (len(sources) * (size - 1))

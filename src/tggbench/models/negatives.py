@@ -22,7 +22,8 @@ class NonEdges:
         else:
             self._by_side = np.argsort(graph.sides, kind="stable")
             self._side_starts = np.array([0, size - graph.sides.sum(), size])
-            ranks = (np.argsort(self._by_side) - self._side_starts[graph.sides])[neighbours]
+            places = np.argsort(self._by_side)  # no ties
+            ranks = (places - self._side_starts[graph.sides])[neighbours]
             partners = np.diff(self._side_starts)[1 - graph.sides[self._nodes]]
         self._free = partners - vertices.degrees
         # For each neighbour, the free partners before it, in one ascending array for all vertices.

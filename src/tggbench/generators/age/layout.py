@@ -64,7 +64,7 @@ class Coding:
     def __init__(self, sides: Ints, scale: FeatureScale | None) -> None:
         self.scale = scale
         self._order = np.argsort(sides, kind="stable")
-        self._rank = np.argsort(self._order)
+        self._rank = np.argsort(self._order)  # no ties
 
     def encode(self, snapshot: Snapshot) -> Snapshot:
         edges = np.sort(self._rank[snapshot.edges], axis=1)

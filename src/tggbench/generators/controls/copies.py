@@ -53,7 +53,7 @@ class Relabel(Control):
         new_of = np.arange(real.num_nodes)
         for group in node_groups(real):
             new_of[group] = rng.permutation(group)
-        old_of = np.argsort(new_of)
+        old_of = np.argsort(new_of)  # no ties
         return real.with_events(
             np.column_stack([new_of[real.events[:, :2]], real.events[:, 2]]),
             features=None if real.features is None else real.features[:, old_of],

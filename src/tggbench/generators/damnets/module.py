@@ -80,7 +80,8 @@ def fit_network(
     """A trained network and its curves."""
     examples = Examples(training, num_nodes, settings)
     count = _examples_per_step(examples, settings)
-    _require_room(examples.batch(np.argsort(examples.work)[-count:]), num_nodes, settings, device)
+    largest = np.argsort(examples.work, kind="stable")[-count:]
+    _require_room(examples.batch(largest), num_nodes, settings, device)
     held = _validation_batches(validation, num_nodes, settings, count, rng)
     network = DamnetsNetwork(num_nodes, settings)
     batches = map(examples.batch, _shuffled(len(examples.work), count, rng))

@@ -198,7 +198,7 @@ def _slots(weights: Floats, first_new: int) -> dict[str, tuple[int, Floats]]:
 
 def _earliest(keys: list[Ints], clocks: list[Floats], count: int) -> tuple[Ints, Floats]:
     all_keys, all_clocks = np.concatenate(keys), np.concatenate(clocks)
-    order = np.argsort(all_clocks)
+    order = np.argsort(all_clocks, kind="stable")
     order = order[_first_occurrences(all_keys[order])[:count]]
     return all_keys[order], all_clocks[order]
 

@@ -33,7 +33,7 @@ class GroupedLinear(nn.Module):
         weights = self.weight.unbind()  # indexing would give each group a gradient of full size
         parts = zip(torch.split(rows[order], counts), present, strict=True)
         products = torch.cat([part @ weights[group] for part, group in parts])
-        return products[order.argsort()] + self.bias[groups]
+        return products[order.argsort()] + self.bias[groups]  # no ties
 
 
 class FlatSoftmax(nn.Module):

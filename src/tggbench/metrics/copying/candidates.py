@@ -66,7 +66,7 @@ def neighbours(queries: Codes, points: Codes) -> Ints:
     """For each column of ``queries``, the columns of ``points`` that sort beside it in any row."""
     found = []
     for wanted, known in zip(queries, points, strict=True):
-        order = np.argsort(known)
+        order = np.argsort(known, kind="stable")
         places = insertion_points(known[order], wanted)
         found.append(order.take(places[:, None] + np.arange(_WINDOW) - _WINDOW // 2, mode="clip"))
     return np.hstack(found)

@@ -32,14 +32,14 @@ class Arcs(NamedTuple):
         owners, keys = np.concatenate([u, v]), np.concatenate([t * size + v, t * size + u])
         shape = size, keys.max(initial=0) + 1
         # SciPy sorts within each row, which is several times faster than one sort of all.
-        offsets, order = offsets_of(owners, size), np.argsort(owners)
+        offsets, order = offsets_of(owners, size), np.argsort(owners)  # ties change nothing
         rows = sparse.csr_array((np.ones(len(keys), bool), keys[order], offsets), shape=shape)
         return cls(offsets, rows.sorted_indices().indices.astype(np.int64), size)
 
 
 def insertion_points(known: AnyArray, keys: AnyArray) -> Ints:
     """``searchsorted``, which on long arrays is far faster when the keys come in order."""
-    order, places = np.argsort(keys), np.empty(len(keys), np.int64)
+    order, places = np.argsort(keys), np.empty(len(keys), np.int64)  # ties change nothing
     places[order] = np.searchsorted(known, keys[order])
     return places
 

@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from tggbench.arrays import Floats, Ints, offsets_of
+from tggbench.arrays import AnyArray, Floats, Ints, offsets_of
+from tggbench.compiled import kernel
 from tggbench.metrics.copying.search import greedy
 
 _MAX_COLUMNS = 192
@@ -12,6 +13,8 @@ _CANDIDATES = 12
 _ROUNDS = 6
 _DISTANCES_AT_ONCE = 4_000_000
 _LARGEST = 8
+# Processors round differently, so what agrees to this many decimals counts as a tie.
+_DECIMALS = 7
 # A perturbed copy keeps its snapshots' sizes and its nodes' degrees best, so these count most.
 _SIZE_WEIGHT = 16
 _COMPANY_WEIGHT = 0.15
@@ -26,7 +29,7 @@ def activity_series(events: Ints, size: int, snapshots: int) -> Floats:
     company = np.bincount(cells, np.log1p(np.bincount(owners)[partners]), size * width)
     roots = np.sqrt(degrees).reshape(size, width)
     mean_company = (company / np.maximum(degrees, 1)).reshape(size, width)
-    return np.hstack([roots, _COMPANY_WEIGHT * mean_company]).astype(np.float32)
+    return np.hstack([roots, _COMPANY_WEIGHT * mean_company])
 
 
 def timeless_profile(events: Ints, size: int) -> Floats:
@@ -64,8 +67,8 @@ def snapshot_profiles(events: Ints, snapshots: int) -> tuple[Floats, Floats]:
 
 
 def nearest_snapshots(generated: Floats, real: Floats) -> Ints:
-    distinct, first = np.unique(real, axis=0, return_index=True)
-    return np.asarray(first[KDTree(distinct).query(generated)[1]])
+    distinct, first = np.unique(real.round(_DECIMALS), axis=0, return_index=True)
+    return np.asarray(first[KDTree(distinct).query(generated.round(_DECIMALS))[1]])
 
 
 def likeliest_delay(generated: Ints, real: Ints) -> int:
@@ -98,15 +101,35 @@ def _nearest(queries: Floats, points: Floats, rng: np.random.Generator) -> tuple
     count = min(_CANDIDATES, len(points))
     norms = np.square(points).sum(axis=1)
     step = max(1, _DISTANCES_AT_ONCE // len(points))
-    nearest, distances = [], []
+    found = []
     for start in range(0, len(queries), step):
         block = queries[start : start + step]
-        squared = np.square(block).sum(axis=1)[:, None] + norms - 2 * block @ points.T
         # Nodes that look the same must not all choose the same candidates.
-        squared += 1e-5 * rng.random(squared.shape, dtype=np.float32)
-        nearest.append(np.argpartition(squared, count - 1, axis=1)[:, :count])
-        distances.append(np.take_along_axis(squared, nearest[-1], axis=1))
-    return np.concatenate(nearest), np.concatenate(distances)
+        lots = 1e-5 * rng.random((len(block), len(points)), dtype=np.float32)
+        found.append(closest(np.square(block).sum(axis=1), norms, block @ points.T, lots, count))
+    return np.vstack([columns for columns, _ in found]), np.vstack([gaps for _, gaps in found])
+
+
+@kernel
+def closest(
+    row_norms: Floats, column_norms: Floats, products: Floats, lots: AnyArray, count: int
+) -> tuple[Ints, Floats]:
+    """Each row's nearest columns and their squared distances. Ties go by lot, and then left."""
+    columns = np.zeros((len(products), count), np.int64)
+    distances = np.full((len(products), count), np.inf)
+    for row in range(len(products)):
+        best, chosen = distances[row], columns[row]
+        for column in range(len(column_norms)):
+            squared = row_norms[row] + column_norms[column] - 2 * products[row, column]
+            squared = np.rint(squared * 10**_DECIMALS) / 10**_DECIMALS + lots[row, column]
+            place = count
+            while place and squared < best[place - 1]:
+                place -= 1
+                if place + 1 < count:
+                    best[place + 1], chosen[place + 1] = best[place], chosen[place]
+            if place < count:
+                best[place], chosen[place] = squared, column
+    return columns, distances
 
 
 def both_ways(events: Ints) -> tuple[Ints, Ints, Ints]:

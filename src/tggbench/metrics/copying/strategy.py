@@ -80,7 +80,10 @@ class _Searches:
         if not self._is_large:
             return signatures.match_signatures(generated.node_profile, real.node_profile)
         # Without times a node's own traits say little, so the hubs are compared in full.
-        ours, theirs = (np.argsort(-s.node_profile[:, 0])[:_BUSIEST] for s in (generated, real))
+        ours, theirs = (
+            np.argsort(-side.node_profile[:, 0], kind="stable")[:_BUSIEST]
+            for side in (generated, real)
+        )
         hubs = signatures.match_signatures(generated.node_profile[ours], real.node_profile[theirs])
         seeds = np.full(generated.size, -1)
         seeds[ours[hubs >= 0]] = theirs[hubs[hubs >= 0]]

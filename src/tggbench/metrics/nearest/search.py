@@ -41,7 +41,7 @@ class SeriesIndex:
         self._bounds = Bounds(self._series)
         firsts, group = _distinct(self._series)
         lengths = self._bounds.lengths(self._series)[firsts]
-        order = np.argsort(lengths)
+        order = np.argsort(lengths, kind="stable")
         self._nodes, self._lengths = firsts[order], lengths[order]
         self._repeats = np.bincount(group)[order]
         self._prepare()
@@ -82,11 +82,12 @@ class SeriesIndex:
         """The two smallest squared distances."""
         candidates = self._series, self._nodes, self._repeats
         # The two lowest bounds rule out nearly all others, which then need no sorting.
-        lowest = np.argpartition(bounds, min(1, len(bounds) - 1))[:2]
+        lowest = np.argpartition(bounds, min(1, len(bounds) - 1))[:2]  # ties change nothing
         first, second = _improve(np.inf, np.inf, query, bounds, lowest, *candidates)
         bounds[lowest] = np.inf
         rest = np.flatnonzero(bounds < second)
-        return _improve(first, second, query, bounds, rest[np.argsort(bounds[rest])], *candidates)
+        rest = rest[np.argsort(bounds[rest])]  # ties change nothing
+        return _improve(first, second, query, bounds, rest, *candidates)
 
 
 def _distinct(series: Singles) -> tuple[Ints, Ints]:

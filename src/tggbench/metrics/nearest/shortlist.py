@@ -48,13 +48,13 @@ class ShortlistIndex(SeriesIndex):
     def _shortlists(self, queries: Singles) -> Ints:
         outlines = _outlines(queries)
         by_means, by_steps = (
-            stage.warp(outline).argsort().argsort()
+            stage.warp(outline).argsort(kind="stable").argsort(kind="stable")
             for stage, outline in zip(self._outlined, outlines, strict=True)
         )
         ranks = np.minimum(by_means, by_steps)
         # Among many near twins, rounding in the rankings could lose a query's exact copy.
         gaps = np.abs(_signatures(outlines[0])[:, None] - self._signatures)
-        np.put_along_axis(ranks, gaps.argsort()[:, :2], -1, axis=1)
+        np.put_along_axis(ranks, gaps.argsort(kind="stable")[:, :2], -1, axis=1)
         return np.sort(ranks.argsort(kind="stable")[:, :SHORTLIST])
 
 

@@ -37,7 +37,8 @@ class SageLearner(Learner):
         vectors, count = self.sage(), len(batch.links)
         # Ours: hard negatives are mined in every step, not added in rounds.
         with torch.no_grad():
-            hardest = self.sage.link_logits(vectors, batch.others).argsort(descending=True)
+            logits = self.sage.link_logits(vectors, batch.others)
+            hardest = logits.argsort(descending=True, stable=True)
         negatives = torch.cat([batch.others[: count // 2], batch.others[hardest[: count // 2]]])
         logits = self.sage.link_logits(vectors, torch.cat([batch.links, negatives]))
         return {"loss": softplus(torch.cat([-logits[:count], logits[count:]])).mean()}
