@@ -21,7 +21,7 @@ from tggbench.datasets import large_shapes
 from tggbench.experiments.isolation import peak_memory_mb
 from tggbench.experiments.tether import thread_limits
 from tggbench.experiments.tuned import read_yaml
-from tggbench.io.files import write_json
+from tggbench.io.storage.files import write_json
 
 FOLDER = Path(__file__).parents[1] / "outputs/scale"
 BUDGETS = read_yaml(Path(__file__).with_suffix(".yaml"))

@@ -16,8 +16,8 @@ from study import ANALYSES, RESULTS_FOLDER, Study
 from tggbench.errors import InputError
 from tggbench.experiments import layout
 from tggbench.experiments.records import OK, SKIPPED, Record
-from tggbench.io.files import write_text
-from tggbench.io.formats import RESULTS
+from tggbench.io.storage.files import write_text
+from tggbench.io.storage.formats import RESULTS
 
 PAPER = Path(__file__).parent
 PAGES = (PAPER.parent / "README.md", PAPER.parent / "docs/results.md")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tggbench.experiments.records import Record
-from tggbench.io.formats import RESULTS
+from tggbench.io.storage.formats import RESULTS
 from tggbench.report import read_results
 from tggbench.report.comparisons import Comparison, Row, compare
 from tggbench.report.records import checked_results

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from tggbench.generators.registry import generator, load_generator
     from tggbench.generators.search import Range
     from tggbench.graph import TemporalGraph
-    from tggbench.io.writing import save
+    from tggbench.io.storage.writing import save
     from tggbench.loading import load, load_generated
     from tggbench.metrics.evaluation import Evaluation, Evaluator, evaluate
     from tggbench.settings import Settings

@@ -12,18 +12,18 @@ from tggbench.datasets.catalogue import DATASETS
 from tggbench.datasets.collections import COLLECTIONS
 from tggbench.errors import InputError, require_known, unknown_name
 from tggbench.graph import TemporalGraph
-from tggbench.io.binning import Binning
-from tggbench.io.columns import COLUMN_NAMES, Columns
-from tggbench.io.edgelist import EdgeList
-from tggbench.io.generated import place_generated
-from tggbench.io.nodes import read_features, read_labels
-from tggbench.io.options import Options
+from tggbench.io.parsing.binning import Binning
+from tggbench.io.parsing.columns import COLUMN_NAMES, Columns
+from tggbench.io.parsing.edgelist import EdgeList
+from tggbench.io.parsing.generated import place_generated
+from tggbench.io.parsing.nodes import read_features, read_labels
+from tggbench.io.parsing.options import Options
 from tggbench.io.readers.objects import edges_of_object, from_snapshots, snapshots_in
 from tggbench.io.readers.packing import check_stored_size, data_files
 from tggbench.io.readers.sources import read_edges
-from tggbench.io.sidecar import as_written, read_sidecar, restore, sidecar_path
-from tggbench.io.stored import read_stored
-from tggbench.io.writing import TIME_SCALES
+from tggbench.io.storage.sidecar import as_written, read_sidecar, restore, sidecar_path
+from tggbench.io.storage.stored import read_stored
+from tggbench.io.storage.writing import TIME_SCALES
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from tggbench import DatasetUnavailableError, InputError
 from tggbench.datasets import load_collection
 from tggbench.datasets.catalogue import DATASETS
 from tggbench.datasets.collections import COLLECTIONS
-from tggbench.io.binning import Binning
+from tggbench.io.parsing.binning import Binning
 
 PARTS = {
     "A": "4, 5\n1, 2\n2, 1\n3, 3\n3, 1\n5, 4\n4, 5\n5, 4\n",

@@ -10,7 +10,7 @@ import pytest
 import tggbench
 from tggbench.datasets.catalogue import DATASETS
 from tggbench.datasets.fetching import fetch
-from tggbench.io.binning import Binning
+from tggbench.io.parsing.binning import Binning
 
 from strategies import named_events
 

@@ -6,7 +6,7 @@ import pytest
 
 import tggbench
 from tggbench import InputError
-from tggbench.io import edgelist
+from tggbench.io.parsing import edgelist
 
 from strategies import named_events
 

@@ -7,7 +7,7 @@ import pytest
 import tggbench
 from tggbench import InputError
 from tggbench.cli.main import main
-from tggbench.io import nodes
+from tggbench.io.parsing import nodes
 
 STATIC = [[[1, 0.5], [2, -1], [3, 1000]]] * 2
 

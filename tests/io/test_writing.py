@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import tggbench
 from tggbench import InputError, TemporalGraph
 from tggbench.cli.main import main
-from tggbench.io.formats import Format
+from tggbench.io.storage.formats import Format
 
 from strategies import graphs, named_events, random_graph
 

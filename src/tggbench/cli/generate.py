@@ -40,8 +40,8 @@ def generate(
     reading: Reading,
 ) -> None:
     """Fit a generator on a graph, and write a sample."""
-    from tggbench.io.files import refuse_folder
-    from tggbench.io.writing import check_destination
+    from tggbench.io.storage.files import refuse_folder
+    from tggbench.io.storage.writing import check_destination
     from tggbench.settings import recorded
 
     check_destination(output, times, spreadsheet_safe=spreadsheet_safe)

@@ -39,7 +39,7 @@ def convert(
     reading: Reading,
 ) -> None:
     """Write a graph as .npz, .csv or .parquet."""
-    from tggbench.io.writing import check_destination
+    from tggbench.io.storage.writing import check_destination
 
     check_destination(output, times, spreadsheet_safe=spreadsheet_safe)
     options.refuse_overwriting_inputs(output, *input_files(graph, reading))

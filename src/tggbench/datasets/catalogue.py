@@ -10,7 +10,7 @@ from tggbench.datasets.fetching import DataFile, fetch, local_copies
 from tggbench.datasets.insecta_checksums import INSECTA_CHECKSUMS
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
-from tggbench.io.binning import Binning
+from tggbench.io.parsing.binning import Binning
 
 
 @dataclass(frozen=True)

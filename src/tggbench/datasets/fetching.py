@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from tggbench.errors import DatasetUnavailableError, InputError
-from tggbench.io.files import atomic_path, sha256_of, write_text
+from tggbench.io.storage.files import atomic_path, sha256_of, write_text
 
 log = logging.getLogger(__name__)
 

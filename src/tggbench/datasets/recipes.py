@@ -13,11 +13,11 @@ import numpy as np
 from tggbench.arrays import Floats
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
-from tggbench.io.binning import Binning
-from tggbench.io.columns import Columns
-from tggbench.io.edgelist import EdgeList
-from tggbench.io.edges import edges_of
-from tggbench.io.options import Options
+from tggbench.io.parsing.binning import Binning
+from tggbench.io.parsing.columns import Columns
+from tggbench.io.parsing.edgelist import EdgeList
+from tggbench.io.parsing.edges import edges_of
+from tggbench.io.parsing.options import Options
 from tggbench.io.readers.sources import read_edges
 from tggbench.io.readers.text import parse_table
 

@@ -29,8 +29,8 @@ from tggbench.experiments.records import (
     outcome,
 )
 from tggbench.experiments.scoring import evaluator_for
-from tggbench.io.files import sha256_of
-from tggbench.io.stored import read_stored
+from tggbench.io.storage.files import sha256_of
+from tggbench.io.storage.stored import read_stored
 from tggbench.versions import versions
 
 log = logging.getLogger(__name__)

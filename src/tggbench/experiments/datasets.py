@@ -21,8 +21,8 @@ from tggbench.experiments.records import (
     keep_only,
     outcome,
 )
-from tggbench.io.files import atomic_path
-from tggbench.io.stored import write_stored
+from tggbench.io.storage.files import atomic_path
+from tggbench.io.storage.stored import write_stored
 
 
 def fetch(params: Params, name: str) -> Record:

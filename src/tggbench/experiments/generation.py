@@ -27,8 +27,8 @@ from tggbench.experiments.records import (
     stage_outcome,
 )
 from tggbench.generators.base import Generator
-from tggbench.io.files import sha256_of
-from tggbench.io.stored import read_stored, write_stored
+from tggbench.io.storage.files import sha256_of
+from tggbench.io.storage.stored import read_stored, write_stored
 from tggbench.versions import versions
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from tggbench.errors import InputError
 from tggbench.experiments.records import digest
-from tggbench.io.formats import Format
+from tggbench.io.storage.formats import Format
 from tggbench.scores import Arrays
 
 MEMO = Format("tggbench-memo", 1)

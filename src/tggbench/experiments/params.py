@@ -16,7 +16,7 @@ from tggbench.experiments.tuned import EMPTY_IF_BLANK, Tuned, TunedEntries, read
 from tggbench.generators.base import Generator
 from tggbench.generators.registry import generator_class
 from tggbench.graph import TemporalGraph
-from tggbench.io.binning import Binning
+from tggbench.io.parsing.binning import Binning
 from tggbench.loading import load, source_files
 from tggbench.metrics.catalogue import EvaluationSettings, metric_groups, parts_of
 from tggbench.settings import Settings, recorded

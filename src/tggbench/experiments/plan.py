@@ -8,7 +8,7 @@ from tggbench.experiments import layout, provenance
 from tggbench.experiments.params import Params
 from tggbench.experiments.records import FAILED, STATUS, UNOBTAINABLE, digest
 from tggbench.experiments.tuned import add_missing_keys
-from tggbench.io.files import sha256_of, write_text
+from tggbench.io.storage.files import sha256_of, write_text
 
 
 def plan(params: Params) -> None:

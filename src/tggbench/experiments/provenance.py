@@ -9,7 +9,7 @@ from pathlib import Path
 from tggbench.experiments.records import digest
 from tggbench.generators.adapter import Adapter
 from tggbench.generators.base import Generator
-from tggbench.io.files import sha256_of
+from tggbench.io.storage.files import sha256_of
 from tggbench.versions import versions
 
 _PACKAGE = Path(__file__).parents[1]

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from tggbench.errors import InputError
 from tggbench.experiments.layout import Cell
 from tggbench.experiments.params import Contender, Params
-from tggbench.io.formats import Format
+from tggbench.io.storage.formats import Format
 
 Record: TypeAlias = dict[str, Any]
 

@@ -22,7 +22,7 @@ from tggbench.experiments.records import (
     outcome,
     stage_outcome,
 )
-from tggbench.io.stored import read_stored
+from tggbench.io.storage.stored import read_stored
 from tggbench.metrics.catalogue import PROTOCOL
 
 if TYPE_CHECKING:

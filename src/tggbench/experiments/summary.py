@@ -20,8 +20,8 @@ from tggbench.experiments.records import (
     cells_of,
     keep_only,
 )
-from tggbench.io.files import write_json, write_text
-from tggbench.io.formats import RESULTS
+from tggbench.io.storage.files import write_json, write_text
+from tggbench.io.storage.formats import RESULTS
 from tggbench.metrics.catalogue import DIRECTIONS
 from tggbench.tables import LEGEND, format_score, print_scores, printable
 

@@ -20,8 +20,8 @@ from tggbench.experiments.runs import (
     remarks_of,
 )
 from tggbench.experiments.store import CURRENT_TAG, open_experiment
-from tggbench.io.files import write_json
-from tggbench.io.formats import RESULTS
+from tggbench.io.storage.files import write_json
+from tggbench.io.storage.formats import RESULTS
 from tggbench.settings import flattened
 
 log = logging.getLogger(__name__)

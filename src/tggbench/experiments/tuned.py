@@ -12,7 +12,7 @@ from ruamel.yaml.error import YAMLError
 
 from tggbench.errors import InputError
 from tggbench.experiments import layout
-from tggbench.io.files import write_text
+from tggbench.io.storage.files import write_text
 from tggbench.settings import Settings
 
 _HEADER = """\

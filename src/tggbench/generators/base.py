@@ -12,8 +12,8 @@ from tggbench.arrays import AnyArray
 from tggbench.errors import InputError
 from tggbench.generators.search import SearchSpace
 from tggbench.graph import MAX_SNAPSHOTS, TemporalGraph, require_graph
-from tggbench.io.formats import Format
-from tggbench.io.stored import pack, unpack
+from tggbench.io.storage.formats import Format
+from tggbench.io.storage.stored import pack, unpack
 from tggbench.settings import Settings
 from tggbench.training.devices import check_device
 

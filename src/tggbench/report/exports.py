@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from tggbench.io.spreadsheets import as_text
+from tggbench.io.storage.spreadsheets import as_text
 from tggbench.report.comparisons import Row
 from tggbench.report.tables import Cell, Table, failures_of
 from tggbench.report.wording import counted, tuning

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from tggbench.errors import InputError
-from tggbench.io.files import atomic_path, refuse_folder
+from tggbench.io.storage.files import atomic_path, refuse_folder
 from tggbench.report import exports, wording
 from tggbench.report.comparisons import Comparison, Row, compare, spelt_out
 from tggbench.report.records import Record, checked_outcomes, checked_results

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
 from tggbench.errors import InputError, without_quoted
-from tggbench.io.formats import RESULTS
+from tggbench.io.storage.formats import RESULTS
 from tggbench.tables import printable
 
 Record: TypeAlias = dict[str, Any]

@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from tggbench.errors import InputError
-from tggbench.io.files import atomic_path, refuse_folder
+from tggbench.io.storage.files import atomic_path, refuse_folder
 
 _FORMATS = ("png", "svg", "pdf")
 

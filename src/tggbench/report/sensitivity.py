@@ -7,7 +7,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from tggbench.io.files import write_text
+from tggbench.io.storage.files import write_text
 from tggbench.report.canvas import GENERATED, house_style
 from tggbench.report.records import Record
 from tggbench.report.saving import save_figure

@@ -27,7 +27,7 @@ from tggbench.experiments.isolation import WorkFailedError
 from tggbench.experiments.params import Limits
 from tggbench.experiments.provenance import package_code
 from tggbench.experiments.tether import POLL_SECONDS
-from tggbench.io.files import write_text
+from tggbench.io.storage.files import write_text
 
 log = logging.getLogger(__name__)
 

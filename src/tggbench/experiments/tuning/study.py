@@ -17,7 +17,7 @@ from tggbench.errors import InputError
 from tggbench.experiments.records import Record
 from tggbench.experiments.tuning.proposals import distributions_of, propose
 from tggbench.experiments.tuning.task import Task
-from tggbench.io.formats import Format
+from tggbench.io.storage.formats import Format
 
 STUDY = Format("tggbench-study", 1)
 COMPLETE, PRUNED, FAILED, INTERRUPTED = "complete", "pruned", "failed", "interrupted"

@@ -10,8 +10,8 @@ from pathlib import PurePath
 import numpy as np
 
 from tggbench.errors import InputError
-from tggbench.io.edgelist import EdgeList
-from tggbench.io.times import is_date, is_time
+from tggbench.io.parsing.edgelist import EdgeList
+from tggbench.io.parsing.times import is_date, is_time
 
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.](\d\d)(?:[-_.](\d\d))?(?!\d)", re.ASCII)
 _YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)[-_.](\d\d?)[-_.]((?:19|20)\d\d)(?!\d)", re.ASCII)

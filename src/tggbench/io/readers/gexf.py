@@ -8,16 +8,16 @@ from decimal import Decimal
 from xml.etree.ElementTree import Element
 
 from tggbench.errors import InputError
-from tggbench.io.dates import parse_date
-from tggbench.io.edgelist import EdgeList
-from tggbench.io.edges import ANY_WEIGHTS
-from tggbench.io.names import usual_times
-from tggbench.io.numbers import parse_floats, parse_number
-from tggbench.io.options import Options
+from tggbench.io.parsing.dates import parse_date
+from tggbench.io.parsing.edgelist import EdgeList
+from tggbench.io.parsing.edges import ANY_WEIGHTS
+from tggbench.io.parsing.names import usual_times
+from tggbench.io.parsing.numbers import parse_floats, parse_number
+from tggbench.io.parsing.options import Options
+from tggbench.io.parsing.text_table import Table
+from tggbench.io.parsing.times import Spelling, parse_times
 from tggbench.io.readers.markup import node_ids
 from tggbench.io.readers.typed import Edge, edge_table
-from tggbench.io.table import Table
-from tggbench.io.times import Spelling, parse_times
 
 Spell = tuple[str | None, str | None]
 """The first and last time. None is no bound."""

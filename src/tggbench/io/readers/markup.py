@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError
 
 from tggbench.errors import InputError
+from tggbench.io.parsing.text_table import Table
 from tggbench.io.readers.packing import File
 from tggbench.io.readers.typed import Edge, edge_table
-from tggbench.io.table import Table
 
 ENTITIES_REFUSED = "declares XML entities, which are never expanded. Export it without them."
 

@@ -7,13 +7,13 @@ from typing import Any
 
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
-from tggbench.io import names
-from tggbench.io.edgelist import EdgeList, natural_key
-from tggbench.io.edges import edges_of
-from tggbench.io.options import Options
+from tggbench.io.parsing import names
+from tggbench.io.parsing.edgelist import EdgeList, natural_key
+from tggbench.io.parsing.edges import edges_of
+from tggbench.io.parsing.options import Options
+from tggbench.io.parsing.text_table import Table
+from tggbench.io.parsing.times import Spelling
 from tggbench.io.readers.typed import edge_table, frame_table, texts
-from tggbench.io.table import Table
-from tggbench.io.times import Spelling
 
 
 def is_instance(value: object, module: str, name: str) -> bool:

@@ -7,17 +7,17 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from tggbench.errors import InputError, unknown_name
-from tggbench.io import names
-from tggbench.io.edgelist import EdgeList
-from tggbench.io.edges import edges_of
-from tggbench.io.options import Options
+from tggbench.io.parsing import names
+from tggbench.io.parsing.edgelist import EdgeList
+from tggbench.io.parsing.edges import edges_of
+from tggbench.io.parsing.options import Options
+from tggbench.io.parsing.text_table import EmptyTableError, Expected, Table
 from tggbench.io.readers import folders, gexf
 from tggbench.io.readers.markup import graphml_tables, parse_xml
 from tggbench.io.readers.packing import GZIP, ZIP, File, data_files, file_at, files_in_zip
 from tggbench.io.readers.text import text_table
 from tggbench.io.readers.typed import parquet_table
 from tggbench.io.readers.workbook import WORKBOOK_MEMBER, workbook_table
-from tggbench.io.table import EmptyTableError, Expected, Table
 
 _XML = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|graphml|gexf)")
 _UNPACK = "Unpack it first."

@@ -12,13 +12,13 @@ from itertools import chain, islice
 from operator import ge
 
 from tggbench.errors import InputError
-from tggbench.io.layouts import konect_kind
-from tggbench.io.numbers import is_number
-from tggbench.io.options import Options
+from tggbench.io.parsing.layouts import konect_kind
+from tggbench.io.parsing.numbers import is_number
+from tggbench.io.parsing.options import Options
+from tggbench.io.parsing.text_table import OPENING_ROWS, Comment, Expected, Row, Table, find_table
+from tggbench.io.parsing.times import is_time
 from tggbench.io.readers.packing import CHUNK, File
-from tggbench.io.spreadsheets import SPREADSHEET_ERROR
-from tggbench.io.table import OPENING_ROWS, Comment, Expected, Row, Table, find_table
-from tggbench.io.times import is_time
+from tggbench.io.storage.spreadsheets import SPREADSHEET_ERROR
 
 _DELIMITERS = "\t;, "
 _BYTE_ORDER_MARKS = {

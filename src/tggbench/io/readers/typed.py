@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tggbench.errors import InputError
+from tggbench.io.parsing.text_table import SAMPLE_ROWS, Cells, Table
 from tggbench.io.readers.packing import File, check_size
-from tggbench.io.table import SAMPLE_ROWS, Cells, Table
 
 if TYPE_CHECKING:
     import pandas as pd

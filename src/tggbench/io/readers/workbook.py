@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from tggbench.errors import InputError, unknown_name
-from tggbench.io.options import Options
+from tggbench.io.parsing.options import Options
+from tggbench.io.parsing.text_table import OPENING_ROWS, Comment, Expected, Row, Table, find_table
 from tggbench.io.readers.markup import ENTITIES_REFUSED
 from tggbench.io.readers.typed import text_of
-from tggbench.io.table import OPENING_ROWS, Comment, Expected, Row, Table, find_table
 
 WORKBOOK_MEMBER = "xl/workbook.xml"
 _MAX_ROWS = 2**20  # of a sheet, in every spreadsheet

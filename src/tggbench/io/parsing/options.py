@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from tggbench.errors import InputError, require_known
-from tggbench.io.columns import Columns
-from tggbench.io.numbers import DECIMAL_MARKS
-from tggbench.io.times import TIME_FORMATS
+from tggbench.io.parsing.columns import Columns
+from tggbench.io.parsing.numbers import DECIMAL_MARKS
+from tggbench.io.parsing.times import TIME_FORMATS
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,15 @@
 """Taking the edges out of a table."""
 
 from tggbench.errors import InputError
-from tggbench.io import names
-from tggbench.io.columns import COLUMN_NAMES, position_of
-from tggbench.io.dates import is_time_of_day
-from tggbench.io.edgelist import EdgeList
-from tggbench.io.layouts import Layout, konect_kind
-from tggbench.io.numbers import parse_floats
-from tggbench.io.options import Options
-from tggbench.io.table import Cells, Table
-from tggbench.io.times import Spelling, is_date
+from tggbench.io.parsing import names
+from tggbench.io.parsing.columns import COLUMN_NAMES, position_of
+from tggbench.io.parsing.dates import is_time_of_day
+from tggbench.io.parsing.edgelist import EdgeList
+from tggbench.io.parsing.layouts import Layout, konect_kind
+from tggbench.io.parsing.numbers import parse_floats
+from tggbench.io.parsing.options import Options
+from tggbench.io.parsing.text_table import Cells, Table
+from tggbench.io.parsing.times import Spelling, is_date
 
 ANY_WEIGHTS = "auto"
 _MAX_NAMED = 5

@@ -13,7 +13,7 @@ import numpy as np
 
 from tggbench.arrays import AnyArray
 from tggbench.errors import InputError
-from tggbench.io.files import atomic_path, write_json
+from tggbench.io.storage.files import atomic_path, write_json
 
 _DAMAGE = (
     ValueError,

@@ -8,11 +8,11 @@ from math import gcd
 from pathlib import PurePath
 
 from tggbench.errors import InputError
-from tggbench.io.dates import is_time_of_day
-from tggbench.io.names import usual_times
-from tggbench.io.numbers import is_number
-from tggbench.io.table import Table
-from tggbench.io.times import is_date, is_time
+from tggbench.io.parsing.dates import is_time_of_day
+from tggbench.io.parsing.names import usual_times
+from tggbench.io.parsing.numbers import is_number
+from tggbench.io.parsing.text_table import Table
+from tggbench.io.parsing.times import is_date, is_time
 
 Column = tuple[str, ...]
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b\s*(\S*)")

@@ -14,18 +14,18 @@ from tggbench.arrays import Floats, Ints
 from tggbench.bins import Bins
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
-from tggbench.io import names
-from tggbench.io.edgelist import SIDE_PREFIXES, has_side_prefixes, lookalikes
-from tggbench.io.edges import place_of
-from tggbench.io.generated import parse_either_way
-from tggbench.io.numbers import is_number, parse_floats
-from tggbench.io.options import Options
+from tggbench.io.parsing import names
+from tggbench.io.parsing.edgelist import SIDE_PREFIXES, has_side_prefixes, lookalikes
+from tggbench.io.parsing.edges import place_of
+from tggbench.io.parsing.generated import parse_either_way
+from tggbench.io.parsing.numbers import is_number, parse_floats
+from tggbench.io.parsing.options import Options
+from tggbench.io.parsing.text_table import Table
+from tggbench.io.parsing.times import Spelling
 from tggbench.io.readers.objects import is_instance
 from tggbench.io.readers.packing import file_at
 from tggbench.io.readers.sources import open_table
 from tggbench.io.readers.typed import frame_table
-from tggbench.io.table import Table
-from tggbench.io.times import Spelling
 
 log = logging.getLogger(__name__)
 

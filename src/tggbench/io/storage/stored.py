@@ -7,7 +7,7 @@ from typing import Any
 from tggbench.arrays import AnyArray
 from tggbench.bins import Bins
 from tggbench.graph import ReadCounts, TemporalGraph
-from tggbench.io.formats import Format
+from tggbench.io.storage.formats import Format
 
 GRAPH = Format("tggbench-graph", 2)
 # Version 2 adds weights. A graph without them is written as before, so earlier releases open it.

@@ -11,12 +11,12 @@ from typing import Any
 
 from tggbench.errors import InputError, require_known
 from tggbench.graph import TemporalGraph, side_zero_first
-from tggbench.io.columns import COLUMN_NAMES
-from tggbench.io.edgelist import SIDE_PREFIXES, has_side_prefixes
-from tggbench.io.files import atomic_path, refuse_folder, sha256_of
-from tggbench.io.sidecar import sidecar_path, write_sidecar
-from tggbench.io.spreadsheets import as_text
-from tggbench.io.stored import write_stored
+from tggbench.io.parsing.columns import COLUMN_NAMES
+from tggbench.io.parsing.edgelist import SIDE_PREFIXES, has_side_prefixes
+from tggbench.io.storage.files import atomic_path, refuse_folder, sha256_of
+from tggbench.io.storage.sidecar import sidecar_path, write_sidecar
+from tggbench.io.storage.spreadsheets import as_text
+from tggbench.io.storage.stored import write_stored
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from tggbench.arrays import BigInts
 from tggbench.bins import Bins
 from tggbench.errors import InputError
 from tggbench.graph import MAX_SNAPSHOTS, TemporalGraph
-from tggbench.io.binning import MAX_NUMBERED_SPAN
-from tggbench.io.edgelist import SIDE_PREFIXES, EdgeList, has_side_prefixes
-from tggbench.io.times import Spelling, Times, parse_times
+from tggbench.io.parsing.binning import MAX_NUMBERED_SPAN
+from tggbench.io.parsing.edgelist import SIDE_PREFIXES, EdgeList, has_side_prefixes
+from tggbench.io.parsing.times import Spelling, Times, parse_times
 
 log = logging.getLogger(__name__)
 

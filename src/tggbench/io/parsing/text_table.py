@@ -8,9 +8,9 @@ from itertools import chain, islice, takewhile
 from typing import Protocol
 
 from tggbench.errors import InputError
-from tggbench.io.names import is_jodie, usual_times
-from tggbench.io.numbers import is_number
-from tggbench.io.times import is_time
+from tggbench.io.parsing.names import is_jodie, usual_times
+from tggbench.io.parsing.numbers import is_number
+from tggbench.io.parsing.times import is_time
 
 OPENING_ROWS = 40
 SAMPLE_ROWS = 2000

@@ -5,10 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from tggbench.errors import InputError, unknown_name
-from tggbench.io import names
-from tggbench.io.layouts import Layout, are_date_and_clock, guess_layout, guess_snapshot_layout
-from tggbench.io.table import Table
-from tggbench.io.times import is_time
+from tggbench.io.parsing import names
+from tggbench.io.parsing.layouts import (
+    Layout,
+    are_date_and_clock,
+    guess_layout,
+    guess_snapshot_layout,
+)
+from tggbench.io.parsing.text_table import Table
+from tggbench.io.parsing.times import is_time
 
 COLUMN_NAMES = ("src", "dst", "t")
 

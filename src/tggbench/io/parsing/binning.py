@@ -17,8 +17,8 @@ from tggbench.arrays import AnyArray, Ints, Mask
 from tggbench.bins import EPOCH, Bins, months_since_epoch
 from tggbench.errors import InputError
 from tggbench.graph import MAX_SNAPSHOTS
-from tggbench.io.numbers import parse_number
-from tggbench.io.times import DAY, SERIAL_HINT, UNIX_UNITS, Times
+from tggbench.io.parsing.numbers import parse_number
+from tggbench.io.parsing.times import DAY, SERIAL_HINT, UNIX_UNITS, Times
 
 log = logging.getLogger(__name__)
 

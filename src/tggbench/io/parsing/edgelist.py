@@ -14,9 +14,9 @@ from tggbench.arrays import Floats, Ints, Mask
 from tggbench.bins import Bins
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
-from tggbench.io.binning import Binning, bin_times, binning_of_moments, without_empty_bins
-from tggbench.io.spreadsheets import SPREADSHEET_ERROR
-from tggbench.io.times import Spelling, Times, parse_times
+from tggbench.io.parsing.binning import Binning, bin_times, binning_of_moments, without_empty_bins
+from tggbench.io.parsing.times import Spelling, Times, parse_times
+from tggbench.io.storage.spreadsheets import SPREADSHEET_ERROR
 
 log = logging.getLogger(__name__)
 

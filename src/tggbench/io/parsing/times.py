@@ -12,8 +12,8 @@ import numpy as np
 from tggbench.arrays import BigInts, Ints
 from tggbench.bins import EPOCH
 from tggbench.errors import InputError
-from tggbench.io.dates import ORDERS, date_order, parse_compact, parse_date
-from tggbench.io.numbers import decimal_mark, is_number, parse_number
+from tggbench.io.parsing.dates import ORDERS, date_order, parse_compact, parse_date
+from tggbench.io.parsing.numbers import decimal_mark, is_number, parse_number
 
 DAY = 86_400
 UNIX_UNITS = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}

@@ -10,10 +10,10 @@ import numpy as np
 from tggbench.arrays import AnyArray
 from tggbench.bins import Bins
 from tggbench.graph import TemporalGraph
-from tggbench.io.edgelist import EdgeList, has_side_prefixes, natural_key
-from tggbench.io.files import sha256_of
-from tggbench.io.formats import Format
-from tggbench.io.spreadsheets import from_text
+from tggbench.io.parsing.edgelist import EdgeList, has_side_prefixes, natural_key
+from tggbench.io.storage.files import sha256_of
+from tggbench.io.storage.formats import Format
+from tggbench.io.storage.spreadsheets import from_text
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""From a table of text to a graph: its columns, layout, numbers, dates and bins."""

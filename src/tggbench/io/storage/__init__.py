@@ -1,0 +1,1 @@
+"""Our own formats, and writing files atomically."""
