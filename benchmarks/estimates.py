@@ -14,9 +14,9 @@ import numpy as np
 
 import tggbench
 from tggbench.datasets import large_shapes
-from tggbench.metrics import paths, spectrum, temporal
-from tggbench.metrics.quality import snapshot_statistics
-from tggbench.metrics.snapshots import build_batch
+from tggbench.metrics.fidelity import paths, spectrum, temporal
+from tggbench.metrics.fidelity.quality import snapshot_statistics
+from tggbench.metrics.fidelity.snapshots import build_batch
 
 DECILES = np.linspace(0, 1, 11)
 SEEDS = range(3)

@@ -18,9 +18,9 @@ from snapshot_statistics import fastest
 
 import tggbench
 from tggbench.graph import linked_part
-from tggbench.metrics.encoder_inputs import STRUCTURE, Reader
-from tggbench.models.link import LinkPredictor
-from tggbench.models.settings import EncoderSettings
+from tggbench.metrics.networks.encoder_inputs import STRUCTURE, Reader
+from tggbench.metrics.networks.link import LinkPredictor
+from tggbench.metrics.networks.settings import EncoderSettings
 from tggbench.training.runtime import seeded
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/models"))

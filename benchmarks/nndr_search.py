@@ -16,10 +16,10 @@ from tslearn.metrics import cdist_dtw
 
 import tggbench
 from tggbench.graph import linked_part
-from tggbench.metrics.embedder import Embedder
-from tggbench.metrics.encoder_inputs import Inputs
-from tggbench.metrics.nearest.search import SeriesIndex
-from tggbench.models.settings import EncoderSettings, NndrSettings
+from tggbench.metrics.networks.encoder_inputs import Inputs
+from tggbench.metrics.networks.settings import EncoderSettings, NndrSettings
+from tggbench.metrics.privacy.embedder import Embedder
+from tggbench.metrics.privacy.nearest.search import SeriesIndex
 from tggbench.scores import no_memo
 
 TSLEARN_ROWS = {"england_covid": 128, "twitter_tennis": 4}

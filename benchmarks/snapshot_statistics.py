@@ -16,7 +16,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import tggbench
-from tggbench.metrics.quality import snapshot_statistics
+from tggbench.metrics.fidelity.quality import snapshot_statistics
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import oracles

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from tggbench.metrics.copying.signatures import closest
+from tggbench.metrics.privacy.copying.signatures import closest
 
 SOURCE = Path(__file__).parents[1] / "src"
 # Hubs with many leaves, so that most nodes have twins.
@@ -23,7 +23,7 @@ import json
 import numpy as np
 import tggbench
 from tggbench.generators.registry import control_names
-from tggbench.metrics.copying import strategy
+from tggbench.metrics.privacy.copying import strategy
 
 rng = np.random.default_rng(0)
 pages, users = (rng.random(1500) ** 5 * 375).astype(int), rng.integers(1500, 3000, size=1500)

@@ -7,7 +7,7 @@ from plain_kernel import random_events
 
 from tggbench import InputError, TemporalGraph
 from tggbench.kernel import TempG3NTK, forecast, gpu, gram
-from tggbench.metrics.mmd import Mmd
+from tggbench.metrics.fidelity.mmd import Mmd
 
 from strategies import random_graph
 

@@ -12,8 +12,8 @@ from plain_kernel import FREQUENCIES, kappa
 import tggbench
 from tggbench import TemporalGraph
 from tggbench.datasets.large_shapes import visits
-from tggbench.metrics import mmd
-from tggbench.metrics.mmd import Mmd
+from tggbench.metrics.fidelity import mmd
+from tggbench.metrics.fidelity.mmd import Mmd
 
 from strategies import graphs, random_graph
 
@@ -176,7 +176,7 @@ def test_it_grows_with_rewiring_and_tells_configuration_from_copy(dataset, name)
 
 def test_scoring_imports_neither_torch_nor_scikit_learn():
     code = (
-        "import sys, tggbench; from tggbench.metrics.mmd import Mmd;"
+        "import sys, tggbench; from tggbench.metrics.fidelity.mmd import Mmd;"
         "graph = tggbench.TemporalGraph([(0, t % 3 + 1, t) for t in range(8)]);"
         "print(len(Mmd(graph).score(graph).scores), {'torch', 'sklearn'} & set(sys.modules))"
     )

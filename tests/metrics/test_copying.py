@@ -13,11 +13,11 @@ import tggbench
 from tggbench import InputError, TemporalGraph
 from tggbench.arrays import timed
 from tggbench.datasets.large_shapes import cliques
-from tggbench.metrics.copying import strategy
-from tggbench.metrics.copying.alignment import Side
-from tggbench.metrics.copying.membership import Membership, attack_strength
-from tggbench.metrics.copying.overlap import Overlap
-from tggbench.metrics.copying.strategy import alignments
+from tggbench.metrics.privacy.copying import strategy
+from tggbench.metrics.privacy.copying.alignment import Side
+from tggbench.metrics.privacy.copying.membership import Membership, attack_strength
+from tggbench.metrics.privacy.copying.overlap import Overlap
+from tggbench.metrics.privacy.copying.strategy import alignments
 
 from strategies import graphs, named_events, random_graph
 

@@ -10,8 +10,8 @@ import tggbench
 from tggbench import TemporalGraph
 from tggbench.cli.main import main
 from tggbench.datasets import large_shapes
-from tggbench.metrics import density, paths, spectrum, temporal
-from tggbench.metrics.quality import snapshot_statistics
+from tggbench.metrics.fidelity import density, paths, spectrum, temporal
+from tggbench.metrics.fidelity.quality import snapshot_statistics
 
 from oracles import DECILES
 from strategies import random_graph

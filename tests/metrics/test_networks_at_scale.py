@@ -6,13 +6,12 @@ import torch
 
 import tggbench
 from tggbench.datasets.large_shapes import visits
-from tggbench.metrics import shortcuts
-from tggbench.metrics.encoder_inputs import STRUCTURE
-from tggbench.metrics.link_forecasting import LinkForecasting
-from tggbench.metrics.nndr import Nndr
-from tggbench.metrics.utility import Utility
-from tggbench.models import encoder
-from tggbench.models.settings import EncoderSettings, NndrSettings
+from tggbench.metrics.networks import encoder, shortcuts
+from tggbench.metrics.networks.encoder_inputs import STRUCTURE
+from tggbench.metrics.networks.settings import EncoderSettings, NndrSettings
+from tggbench.metrics.privacy.nndr import Nndr
+from tggbench.metrics.utility.link_forecasting import LinkForecasting
+from tggbench.metrics.utility.scorer import Utility
 
 from strategies import random_graph
 

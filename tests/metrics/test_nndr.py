@@ -6,11 +6,11 @@ import pytest
 import tggbench
 from tggbench import TemporalGraph
 from tggbench.analyses.sensitivity import sensitivity
-from tggbench.metrics import embedder
 from tggbench.metrics.catalogue import DIRECTIONS
 from tggbench.metrics.evaluation import Evaluator
-from tggbench.metrics.nndr import Nndr
-from tggbench.models.settings import EncoderSettings, NndrSettings
+from tggbench.metrics.networks.settings import EncoderSettings, NndrSettings
+from tggbench.metrics.privacy import embedder
+from tggbench.metrics.privacy.nndr import Nndr
 
 from strategies import random_graph
 

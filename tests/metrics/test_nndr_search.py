@@ -4,11 +4,11 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tggbench.metrics.dtw import dtw
-from tggbench.metrics.nearest import first_stage_gpu, shortlist
-from tggbench.metrics.nearest.search import SeriesIndex, two_nearest_points
-from tggbench.metrics.nearest.shortlist import ShortlistIndex
-from tggbench.metrics.nndr import distance_ratios
+from tggbench.metrics.fidelity.dtw import dtw
+from tggbench.metrics.privacy.nearest import first_stage_gpu, shortlist
+from tggbench.metrics.privacy.nearest.search import SeriesIndex, two_nearest_points
+from tggbench.metrics.privacy.nearest.shortlist import ShortlistIndex
+from tggbench.metrics.privacy.nndr import distance_ratios
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 TORCH_DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from tslearn import metrics as tslearn
 
 import tggbench
-from tggbench.metrics import temporal
-from tggbench.metrics.dtw import dtw
-from tggbench.metrics.quality import snapshot_statistics
+from tggbench.metrics.fidelity import temporal
+from tggbench.metrics.fidelity.dtw import dtw
+from tggbench.metrics.fidelity.quality import snapshot_statistics
 
 import oracles
 from strategies import graphs, random_graph
@@ -114,6 +114,6 @@ def test_tslearn_gives_the_same_scores(monkeypatch, settings):
     rng = np.random.default_rng(0)
     real, fake = (random_graph(9, t, 4 * t, t, features=rng.normal(size=(t, 9, 2))) for t in (7, 5))
     expected = tggbench.evaluate(real, fake, "quality,temporal", **settings).scores
-    monkeypatch.delattr("tggbench.metrics.dtw._cheapest_path")
+    monkeypatch.delattr("tggbench.metrics.fidelity.dtw._cheapest_path")
     found = tggbench.evaluate(real, fake, "quality,temporal", dtw="tslearn", **settings).scores
     assert found == pytest.approx(expected)

@@ -10,9 +10,9 @@ from tslearn.metrics import dtw as tslearn_dtw
 
 import tggbench
 from tggbench import TemporalGraph
-from tggbench.metrics import centrality, dtw, temporal
 from tggbench.metrics.catalogue import DIRECTIONS
-from tggbench.metrics.quality import snapshot_statistics
+from tggbench.metrics.fidelity import centrality, dtw, temporal
+from tggbench.metrics.fidelity.quality import snapshot_statistics
 
 from strategies import random_graph
 

@@ -9,12 +9,12 @@ import torch
 import tggbench
 from tggbench import TemporalGraph
 from tggbench.metrics.catalogue import DIRECTIONS
-from tggbench.metrics.encoder_inputs import STRUCTURE
-from tggbench.metrics.link_forecasting import LinkForecasting, balanced_auc
-from tggbench.metrics.node_classification import NodeClassification
-from tggbench.metrics.utility import _TRAININGS, Utility
-from tggbench.models import link
-from tggbench.models.settings import EncoderSettings
+from tggbench.metrics.networks import link
+from tggbench.metrics.networks.encoder_inputs import STRUCTURE
+from tggbench.metrics.networks.settings import EncoderSettings
+from tggbench.metrics.utility.link_forecasting import LinkForecasting, balanced_auc
+from tggbench.metrics.utility.node_classification import NodeClassification
+from tggbench.metrics.utility.scorer import _TRAININGS, Utility
 
 from strategies import random_graph
 

@@ -9,17 +9,17 @@ from hypothesis import given, settings
 
 from tggbench import TemporalGraph
 from tggbench.graph import linked_part
-from tggbench.metrics.encoder_inputs import (
+from tggbench.metrics.networks.encoder import Encoder
+from tggbench.metrics.networks.encoder_inputs import (
     STRUCTURE,
     Inputs,
     Reader,
     structural_features,
 )
-from tggbench.models.encoder import Encoder
-from tggbench.models.link import LinkPredictor
-from tggbench.models.node import NodeClassifier
-from tggbench.models.series import Vertices
-from tggbench.models.settings import EncoderSettings
+from tggbench.metrics.networks.link import LinkPredictor
+from tggbench.metrics.networks.node import NodeClassifier
+from tggbench.metrics.networks.series import Vertices
+from tggbench.metrics.networks.settings import EncoderSettings
 from tggbench.training.runtime import seeded
 
 from strategies import graphs, random_graph
@@ -33,7 +33,7 @@ def series_of(graph):
 
 
 def test_settings_import_without_torch():
-    code = "import sys, tggbench.models.settings; sys.exit('torch' in sys.modules)"
+    code = "import sys, tggbench.metrics.networks.settings; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -8,12 +8,12 @@ import torch
 from hypothesis import given, settings
 
 from tggbench.graph import linked_part
-from tggbench.metrics.encoder_inputs import STRUCTURE, Inputs, Reader
-from tggbench.models import cells, encoder, link
-from tggbench.models.focus import Focus
-from tggbench.models.link import LinkPredictor
-from tggbench.models.recording import Recording
-from tggbench.models.settings import EncoderSettings
+from tggbench.metrics.networks import cells, encoder, link
+from tggbench.metrics.networks.encoder_inputs import STRUCTURE, Inputs, Reader
+from tggbench.metrics.networks.focus import Focus
+from tggbench.metrics.networks.link import LinkPredictor
+from tggbench.metrics.networks.recording import Recording
+from tggbench.metrics.networks.settings import EncoderSettings
 from tggbench.training.runtime import seeded
 
 from strategies import graphs, random_graph

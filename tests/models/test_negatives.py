@@ -6,8 +6,8 @@ from hypothesis import given, settings
 
 from tggbench import TemporalGraph
 from tggbench.graph import linked_part
-from tggbench.models.negatives import NonEdges, PastPairs
-from tggbench.models.series import Vertices
+from tggbench.metrics.networks.negatives import NonEdges, PastPairs
+from tggbench.metrics.networks.series import Vertices
 
 from strategies import graphs
 

@@ -9,13 +9,13 @@ from hypothesis import given, settings
 
 from tggbench import InputError, TemporalGraph
 from tggbench.graph import linked_part
-from tggbench.metrics.encoder_inputs import STRUCTURE, Reader
-from tggbench.metrics.nndr import Nndr
-from tggbench.metrics.utility import Utility
+from tggbench.metrics.networks.encoder import Encoder
+from tggbench.metrics.networks.encoder_inputs import STRUCTURE, Reader
+from tggbench.metrics.networks.settings import EncoderSettings, NndrSettings
+from tggbench.metrics.privacy.nndr import Nndr
+from tggbench.metrics.utility.scorer import Utility
 from tggbench.models import pyg_temporal
-from tggbench.models.encoder import Encoder
 from tggbench.models.pyg_temporal import from_signal, to_signal
-from tggbench.models.settings import EncoderSettings, NndrSettings
 from tggbench.training.runtime import seeded
 
 from strategies import graphs, random_graph

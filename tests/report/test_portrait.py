@@ -5,8 +5,8 @@ import numpy as np
 from hypothesis import given
 
 from tggbench import TemporalGraph
-from tggbench.metrics.portrait import MAX_EDGES, MAX_POINTS, portrait
-from tggbench.metrics.quality import snapshot_statistics
+from tggbench.metrics.fidelity.portrait import MAX_EDGES, MAX_POINTS, portrait
+from tggbench.metrics.fidelity.quality import snapshot_statistics
 
 from strategies import graphs
 

@@ -20,7 +20,7 @@ from typer.testing import CliRunner
 
 from tggbench import InputError
 from tggbench.cli.report import report
-from tggbench.metrics.portrait import portrait
+from tggbench.metrics.fidelity.portrait import portrait
 from tggbench.report import read_results, records_of, write_report
 
 from strategies import random_graph

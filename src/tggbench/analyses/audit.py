@@ -3,8 +3,8 @@
 from tggbench.generators.base import Generator, checked_seed
 from tggbench.graph import TemporalGraph, require_graph
 from tggbench.metrics.catalogue import EvaluationSettings
-from tggbench.metrics.copying.membership import Membership
 from tggbench.metrics.evaluation import Evaluation, as_evaluation
+from tggbench.metrics.privacy.copying.membership import Membership
 
 
 class Audit:

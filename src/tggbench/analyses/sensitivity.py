@@ -41,7 +41,7 @@ def sensitivity(
 def _nndr_variants(evaluator: Evaluator, device: str) -> dict[str, Any]:
     if "nndr" not in parts_of(evaluator.metrics):
         return {}
-    from tggbench.metrics.nndr import Nndr
+    from tggbench.metrics.privacy.nndr import Nndr
 
     original, settings = evaluator.original, evaluator.settings
     applicable = ["neither"] if original.features is None else ["features", "both", "neither"]

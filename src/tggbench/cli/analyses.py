@@ -34,7 +34,7 @@ def audit(
     from tggbench.analyses.audit import Audit
     from tggbench.metrics.catalogue import MEMBERSHIP, EvaluationSettings
     from tggbench.metrics.conditions import Condition
-    from tggbench.metrics.copying.overlap import Overlap
+    from tggbench.metrics.privacy.copying.overlap import Overlap
     from tggbench.settings import recorded
 
     conditions = [Condition.parse(text) for text in requirements or []]

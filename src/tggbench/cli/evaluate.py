@@ -81,7 +81,7 @@ def evaluate(
     if report:
         _write_report(document, report)
     if exposed:  # after the report, which must hold no real id
-        from tggbench.metrics.copying.overlap import Overlap
+        from tggbench.metrics.privacy.copying.overlap import Overlap
 
         overlap = Overlap(real)
         for own, (_, graph) in zip(rows, candidates, strict=False):

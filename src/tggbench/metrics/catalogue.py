@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from tggbench.errors import InputError, require_known
-from tggbench.models.settings import EncoderSettings, NndrSettings
+from tggbench.metrics.networks.settings import EncoderSettings, NndrSettings
 from tggbench.settings import Settings
 
 PROTOCOL = 1

@@ -14,7 +14,7 @@ from tggbench.metrics.catalogue import (
     metric_groups,
     parts_of,
 )
-from tggbench.metrics.fidelity import Fidelity
+from tggbench.metrics.fidelity.scorer import Fidelity
 from tggbench.scores import Memo, Scores, no_memo
 from tggbench.training.devices import check_device
 
@@ -91,19 +91,19 @@ class Evaluator:
         original, settings, parts = self.original, self.settings, parts_of(self.metrics)
         shared: dict[str, Any] = {"seed": settings.seed, "device": self._device}
         if "overlap" in parts:
-            from tggbench.metrics.copying.overlap import Overlap
+            from tggbench.metrics.privacy.copying.overlap import Overlap
 
             yield Overlap(original)
         if "kernel" in parts:
-            from tggbench.metrics.mmd import Mmd
+            from tggbench.metrics.fidelity.mmd import Mmd
 
             yield Mmd(original, **shared)
         if "utility" in parts:
-            from tggbench.metrics.utility import Utility
+            from tggbench.metrics.utility.scorer import Utility
 
             yield Utility(original, settings.encoder, memo=self.memo, **shared)
         if "nndr" in parts:
-            from tggbench.metrics.nndr import Nndr
+            from tggbench.metrics.privacy.nndr import Nndr
 
             yield Nndr(original, settings.encoder, settings.nndr, memo=self.memo, **shared)
 

@@ -16,8 +16,8 @@ from torch import Tensor
 from tggbench.arrays import AnyArray, Ints
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph, require_graph
-from tggbench.models.cells import Cell, State
-from tggbench.models.series import Laplacian, Window
+from tggbench.metrics.networks.cells import Cell, State
+from tggbench.metrics.networks.series import Laplacian, Window
 
 _INSTALL = "pip install torch-geometric && pip install --no-deps torch-geometric-temporal==0.56.2"
 

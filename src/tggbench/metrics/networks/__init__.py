@@ -1,0 +1,1 @@
+"""The networks that measure utility and NNDR. Only ``settings`` imports without torch."""

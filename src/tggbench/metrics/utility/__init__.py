@@ -1,0 +1,1 @@
+"""What a model learns of the original from a generated graph."""
