@@ -24,7 +24,7 @@ def cpu_seconds(work):
 
 def measure(name, dataset, settings):
     import tggbench
-    from tggbench.experiments.isolation import peak_memory_mb
+    from tggbench.experiments.running.isolation import peak_memory_mb
 
     real = tggbench.load(dataset)
     kind = type(tggbench.generator(name))
@@ -54,7 +54,7 @@ def measure(name, dataset, settings):
 
 def main():
     from tggbench.cli.options import parse_assignments
-    from tggbench.experiments.tether import thread_limits
+    from tggbench.experiments.running.tether import thread_limits
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", default=MODELS)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from tggbench.datasets import large_shapes
-from tggbench.experiments.tether import thread_limits
+from tggbench.experiments.running.tether import thread_limits
 
 SNAPSHOTS = 588_915
 COMMANDS = (

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 import tggbench
 from tggbench.datasets.large_shapes import cliques
-from tggbench.experiments.isolation import peak_memory_mb
+from tggbench.experiments.running.isolation import peak_memory_mb
 
 GRAPHS = ("wiki_full", "synthetic_reddit_shape", "synthetic_imdb_shape")
 HEADLINE = "privacy/snapshot_overlap"

@@ -18,8 +18,8 @@ from pathlib import Path
 
 import tggbench
 from tggbench.datasets import large_shapes
-from tggbench.experiments.isolation import peak_memory_mb
-from tggbench.experiments.tether import thread_limits
+from tggbench.experiments.running.isolation import peak_memory_mb
+from tggbench.experiments.running.tether import thread_limits
 from tggbench.experiments.tuned import read_yaml
 from tggbench.io.storage.files import write_json
 

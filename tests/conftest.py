@@ -55,7 +55,7 @@ def dataset():
 def empty_store(tmp_path_factory):
     """Creating MLflow's schema takes seconds."""
     from tggbench.experiments.params import Tracking
-    from tggbench.experiments.store import open_experiment
+    from tggbench.experiments.tracking.store import open_experiment
 
     folder = tmp_path_factory.mktemp("mlruns")
     with open_experiment(Tracking(experiment="other", folder=str(folder))):

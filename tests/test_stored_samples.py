@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 import tggbench
-from tggbench.experiments import layout, summary
-from tggbench.experiments.memo import MEMO
+from tggbench.experiments import layout
 from tggbench.experiments.records import ANALYSIS, CELL, STATUS
+from tggbench.experiments.stages import summary
+from tggbench.experiments.stages.memo import MEMO
 
 SAMPLES = Path(__file__).with_name("samples")
 EVENTS = [[0, 1, 0], [0, 3, 0], [1, 2, 2]]

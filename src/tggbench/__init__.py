@@ -52,7 +52,7 @@ _HOMES = {
     "load": "loading",
     "load_generated": "loading",
     "load_generator": "generators.registry",
-    "save": "io.writing",
+    "save": "io.storage.writing",
 }
 _PUBLIC_PACKAGES = ("datasets", "kernel", "report")
 

@@ -18,11 +18,11 @@ import pytest
 from loopback import dask_cluster, wait_for_the_end_of
 
 from tggbench import InputError
-from tggbench.experiments.cluster import driver
-from tggbench.experiments.isolation import WorkFailedError, ask_parent
-from tggbench.experiments.memo import folder_memo
-from tggbench.experiments.parallel import LocalRunner, reproduce
 from tggbench.experiments.params import Limits
+from tggbench.experiments.running.cluster import driver
+from tggbench.experiments.running.isolation import WorkFailedError, ask_parent
+from tggbench.experiments.running.parallel import LocalRunner, reproduce
+from tggbench.experiments.stages.memo import folder_memo
 
 from project import ROOT, Project, read_yaml, wait_until
 

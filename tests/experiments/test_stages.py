@@ -11,13 +11,15 @@ import pytest
 
 import tggbench
 from tggbench.datasets.catalogue import DATASETS
-from tggbench.experiments import analyses, datasets, generation, layout, scoring, summary, tracking
-from tggbench.experiments.memo import folder_memo
+from tggbench.experiments import layout
 from tggbench.experiments.params import read_params
-from tggbench.experiments.plan import plan
 from tggbench.experiments.records import CELL, STATUS
-from tggbench.experiments.runs import remarks_of
-from tggbench.experiments.store import open_experiment
+from tggbench.experiments.stages import analyses, datasets, generation, scoring, summary
+from tggbench.experiments.stages import track as tracking
+from tggbench.experiments.stages.memo import folder_memo
+from tggbench.experiments.stages.plan import plan
+from tggbench.experiments.tracking.runs import remarks_of
+from tggbench.experiments.tracking.store import open_experiment
 
 from project import ROOT, Project
 

@@ -16,7 +16,7 @@ from loopback import dask_cluster
 import tggbench
 from tggbench.cli.main import main
 from tggbench.experiments.params import Tracking, read_params
-from tggbench.experiments.store import open_experiment
+from tggbench.experiments.tracking.store import open_experiment
 from tggbench.experiments.tuned import read_tuned
 from tggbench.experiments.tuning.study import Study
 from tggbench.experiments.tuning.task import Objective, Task

@@ -15,7 +15,7 @@ def check(
     """Test a generator against the contract, on small made-up graphs. Status 1 if it fails."""
     from tggbench.generators.battery import run_battery
     from tggbench.generators.registry import generator_class
-    from tggbench.tables import printable
+    from tggbench.terminal import printable
 
     settings = options.parse_assignments(assignments)
     with options.prints_as_notices():

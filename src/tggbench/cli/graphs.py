@@ -13,7 +13,7 @@ def describe(
     reading: Reading,
 ) -> None:
     """Count a graph's nodes, snapshots and edges, as read."""
-    from tggbench.tables import print_table
+    from tggbench.terminal import print_table
 
     counts = tggbench.load(graph, **reading).describe()
     if as_json:

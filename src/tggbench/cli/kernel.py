@@ -94,7 +94,7 @@ def forecast(
 
 
 def _print(title: str, columns: Mapping[str, str], methods: Mapping[str, Any]) -> None:
-    from tggbench.tables import print_table
+    from tggbench.terminal import print_table
 
     def cell(result: Mapping[str, float], key: str) -> str:
         spread = result.get(f"{key}_std")

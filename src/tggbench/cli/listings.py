@@ -15,7 +15,7 @@ def datasets(as_json: options.Json = False) -> None:
     """List the named datasets, with their credit and terms."""
     from tggbench.datasets.catalogue import DATASETS
     from tggbench.datasets.collections import COLLECTIONS
-    from tggbench.tables import print_table
+    from tggbench.terminal import print_table
 
     entries = [
         {
@@ -48,7 +48,7 @@ def datasets(as_json: options.Json = False) -> None:
 def models(as_json: options.Json = False) -> None:
     """List the generators and the controls, with their default settings."""
     from tggbench.generators.registry import registered
-    from tggbench.tables import print_table
+    from tggbench.terminal import print_table
 
     entries = []
     for name in registered():

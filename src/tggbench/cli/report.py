@@ -25,7 +25,7 @@ def report(
 ) -> None:
     """Write stored results as one HTML page, with its tables as CSV, Markdown and LaTeX."""
     from tggbench.report import read_results, report_paths, write_report
-    from tggbench.tables import printable
+    from tggbench.terminal import printable
 
     sources = results or [_PIPELINE_RESULTS]
     for path in report_paths(output):

@@ -64,7 +64,7 @@ def document(
 
 
 def print_rows(title: str, rows: Sequence[Row]) -> None:
-    from tggbench.tables import format_score, print_scores
+    from tggbench.terminal import format_score, print_scores
 
     columns = [(r["name"], {n: format_score(v) for n, v in r["scores"].items()}) for r in rows]
     print_scores(title, columns)
@@ -72,7 +72,7 @@ def print_rows(title: str, rows: Sequence[Row]) -> None:
 
 def print_remarks(rows: Sequence[Row]) -> None:
     """Baselines, why scores are missing, which are estimates, and any exposed nodes."""
-    from tggbench.tables import LEGEND, format_score, print_table, printable
+    from tggbench.terminal import LEGEND, format_score, print_table, printable
 
     print(f"\n{LEGEND}")
     beside: dict[str, dict[str, float]] = {}
@@ -97,7 +97,7 @@ def print_remarks(rows: Sequence[Row]) -> None:
 
 def enforce(conditions: Sequence["Condition"], rows: Sequence[Row]) -> None:
     """Exit with status 1 if a row breaks a condition."""
-    from tggbench.tables import printable
+    from tggbench.terminal import printable
 
     broken = [
         f"Not met by {row['name']}: {why}"

@@ -80,7 +80,7 @@ def tune(
 
 
 def _print_result(result: dict[str, Any]) -> None:
-    from tggbench.tables import format_score, print_scores, printable
+    from tggbench.terminal import format_score, print_scores, printable
 
     def column(trial: dict[str, Any]) -> dict[str, str]:
         names = ["summary/error", "summary/copying"]

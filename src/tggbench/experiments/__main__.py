@@ -9,15 +9,15 @@ from filelock import FileLock
 
 from tggbench.errors import InputError, require_known
 from tggbench.experiments import layout
-from tggbench.experiments.isolation import show_notices
 from tggbench.experiments.params import Params, read_params
 from tggbench.experiments.records import FAILED, STATUS, UNOBTAINABLE
+from tggbench.experiments.running.isolation import show_notices
 from tggbench.experiments.tuned import read_yaml
 from tggbench.stopping import ending_on_signals
 
 # Named and not imported, so that a stage loads only what it uses.
 _FROM_RESULTS = {"report": "summary:report", "finish": "summary:finish"}
-_WHOLE_RUN = {"plan": "plan:plan", "summary": "summary:summarise", "track": "tracking:track"}
+_WHOLE_RUN = {"plan": "plan:plan", "summary": "summary:summarise", "track": "track:track"}
 # These record a failure in their status and exit with 0, so that DVC goes on with the rest.
 _FALLIBLE = {
     "fetch": "datasets:fetch",
@@ -44,16 +44,16 @@ def main() -> Any:
     stage, target = arguments.stage, arguments.target
     show_notices()
     if stage == "repro":
-        return _call("parallel:reproduce", arguments.jobs, arguments.scheduler)
+        return _call("running.parallel:reproduce", arguments.jobs, arguments.scheduler)
     if stage in _FROM_RESULTS:
-        return _call(_FROM_RESULTS[stage])
+        return _call(f"stages.{_FROM_RESULTS[stage]}")
     params = _without_generators() if stage in ("fetch", "prepare") else read_params()
     if stage == "check":
         return None
     if stage == "ui":
-        return _call("store:serve", params.tracking, arguments.port)
+        return _call("tracking.store:serve", params.tracking, arguments.port)
     if stage in _WHOLE_RUN:
-        return _call(_WHOLE_RUN[stage], params)
+        return _call(f"stages.{_WHOLE_RUN[stage]}", params)
 
     wanted = {"dataset": dict(params.analyses).get(stage, [*params.datasets])}
     if stage in ("generate", "evaluate", "audit"):
@@ -82,7 +82,7 @@ def _run_fallible(stage: str, params: Params, target: list[str]) -> int:
     lock = layout.lock(stage, *target)
     lock.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(lock):
-        status = _call(_FALLIBLE[stage], params, *target)
+        status = _call(f"stages.{_FALLIBLE[stage]}", params, *target)
         STATUS.write_json(layout.status(stage, *target), status)
     if status["state"] in (FAILED, UNOBTAINABLE):
         print(f"{status['state'].capitalize()}: {status['reason']}", file=sys.stderr)

@@ -14,8 +14,8 @@ from tggbench.versions import versions
 
 _PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = {*sys.stdlib_module_names, "torch", "pytorch_lightning", "lightning_fabric", "sklearn"}
-_SHARED = ("graph.py", "arrays.py", "compiled.py", "settings.py", "io/stored.py")
-_SCORING = ("metrics", "models", "kernel", "training", "scores.py", "experiments/scoring.py")
+_SHARED = ("graph.py", "arrays.py", "compiled.py", "settings.py", "io/storage/stored.py")
+_SCORING = ("metrics", "models", "kernel", "training", "scores.py", "experiments/stages/scoring.py")
 
 
 def package_code() -> str:
@@ -23,7 +23,9 @@ def package_code() -> str:
 
 
 def reading_code() -> str:
-    return _hash_of(_own("bins.py", "loading.py", "io", "datasets", "experiments/datasets.py"))
+    return _hash_of(
+        _own("bins.py", "loading.py", "io", "datasets", "experiments/stages/datasets.py")
+    )
 
 
 def scoring_code() -> str:
@@ -36,7 +38,7 @@ def report_code() -> str:
 
 
 def analysis_code() -> str:
-    own = ("analyses", "generators/controls", "datasets", "experiments/analyses.py")
+    own = ("analyses", "generators/controls", "datasets", "experiments/stages/analyses.py")
     return _hash_of(_own(*_SCORING, *own))
 
 
@@ -45,7 +47,7 @@ def generator_code(kind: type[Generator]) -> str:
         "generators/base.py",
         "generators/adapter.py",
         "training",
-        "experiments/generation.py",
+        "experiments/stages/generation.py",
     )
     return _hash_of(_own(*shared) + _sources_of(kind))
 

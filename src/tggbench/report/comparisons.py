@@ -13,7 +13,7 @@ from tggbench.datasets.catalogue import DATASETS
 from tggbench.metrics.catalogue import EvaluationSettings
 from tggbench.report.records import Result
 from tggbench.settings import flattened
-from tggbench.tables import printable
+from tggbench.terminal import printable
 
 _RECIPE = ("generator", "settings", "tuned", "fit_seed", "versions")
 _NEUTRAL = ("metrics", "dtw")

@@ -18,7 +18,7 @@ from tggbench.report.records import Record, checked_outcomes, checked_results
 from tggbench.report.tables import Table, tables_of
 from tggbench.report.untested import untested
 from tggbench.report.verdicts import Finding, verdict
-from tggbench.tables import printable
+from tggbench.terminal import printable
 
 if TYPE_CHECKING:
     from tggbench.report.figures import Figures

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationEr
 
 from tggbench.errors import InputError, without_quoted
 from tggbench.io.storage.formats import RESULTS
-from tggbench.tables import printable
+from tggbench.terminal import printable
 
 Record: TypeAlias = dict[str, Any]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tggbench.metrics.catalogue import DIRECTIONS, MEANINGS
 from tggbench.report.comparisons import Comparison, Estimate, Row
 from tggbench.report.wording import MODE_TITLES, counted, listed, tuning
-from tggbench.tables import format_score
+from tggbench.terminal import format_score
 
 _GROUPS = {
     "summary": "Summary",

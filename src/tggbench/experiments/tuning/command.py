@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from tggbench.compiled import thread_count
 from tggbench.errors import require_known
 from tggbench.experiments import layout
-from tggbench.experiments.isolation import Worker
 from tggbench.experiments.params import Limits, Tracking
 from tggbench.experiments.profiles import Profile
 from tggbench.experiments.records import Record, digest
+from tggbench.experiments.running.isolation import Worker
 from tggbench.experiments.tuned import Tuned, record_tuned
 from tggbench.experiments.tuning.mirror import Mirror
 from tggbench.experiments.tuning.search import Search, finished
@@ -27,7 +27,7 @@ from tggbench.metrics.catalogue import EvaluationSettings
 from tggbench.training.devices import check_device
 
 if TYPE_CHECKING:
-    from tggbench.experiments.cluster.driver import ClusterWorker
+    from tggbench.experiments.running.cluster.driver import ClusterWorker
 
 log = logging.getLogger(__name__)
 
@@ -116,7 +116,7 @@ def _workers(
         runner = TrialRunner(study.task, device, max(1, thread_count() // jobs))
         yield [Worker(runner, limits) for _ in range(jobs)]
         return
-    from tggbench.experiments.cluster.driver import ClusterWorker, connect
+    from tggbench.experiments.running.cluster.driver import ClusterWorker, connect
 
     with connect(scheduler, jobs, study.folder) as cluster:
         yield [ClusterWorker(cluster, TrialRunner(study.task, device), limits)] * cluster.slots

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from tggbench.experiments.params import Tracking
 from tggbench.experiments.records import Record
-from tggbench.experiments.runs import (
+from tggbench.experiments.tracking.runs import (
     Point,
     RunContent,
     find_runs,
@@ -13,7 +13,12 @@ from tggbench.experiments.runs import (
     points_of,
     remarks_of,
 )
-from tggbench.experiments.store import CURRENT_TAG, comparison_address, open_experiment, server_of
+from tggbench.experiments.tracking.store import (
+    CURRENT_TAG,
+    comparison_address,
+    open_experiment,
+    server_of,
+)
 from tggbench.experiments.tuning.study import COMPLETE, FAILED, INTERRUPTED, PRUNED, RUNNING, Study
 from tggbench.settings import flattened
 from tggbench.versions import versions

@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING
 
 from optuna.trial import Trial
 
-from tggbench.experiments.isolation import Worker, WorkFailedError
 from tggbench.experiments.records import Record
+from tggbench.experiments.running.isolation import Worker, WorkFailedError
 from tggbench.experiments.tuning.figures import draw_study
 from tggbench.experiments.tuning.mirror import Mirror
 from tggbench.experiments.tuning.study import COMPLETE, FAILED, INTERRUPTED, PRUNED, Study
-from tggbench.tables import printable
+from tggbench.terminal import printable
 
 if TYPE_CHECKING:
-    from tggbench.experiments.cluster.driver import ClusterWorker
+    from tggbench.experiments.running.cluster.driver import ClusterWorker
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from typing import Any
 from tggbench.analyses.audit import audit
 from tggbench.compiled import time_call
 from tggbench.errors import InputError
-from tggbench.experiments.isolation import ask_parent
 from tggbench.experiments.records import Record, finite_curves
+from tggbench.experiments.running.isolation import ask_parent
 from tggbench.experiments.tuning.task import VALIDATION_LOSS, Task
 from tggbench.generators.base import Generator
 from tggbench.metrics.catalogue import MEMBERSHIP

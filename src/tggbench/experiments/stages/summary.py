@@ -8,7 +8,6 @@ from statistics import fmean, stdev
 
 from tggbench.datasets.catalogue import DATASETS
 from tggbench.experiments import layout
-from tggbench.experiments.analyses import analysis_records
 from tggbench.experiments.params import Params
 from tggbench.experiments.records import (
     CELL,
@@ -20,10 +19,11 @@ from tggbench.experiments.records import (
     cells_of,
     keep_only,
 )
+from tggbench.experiments.stages.analyses import analysis_records
 from tggbench.io.storage.files import write_json, write_text
 from tggbench.io.storage.formats import RESULTS
 from tggbench.metrics.catalogue import DIRECTIONS
-from tggbench.tables import LEGEND, format_score, print_scores, printable
+from tggbench.terminal import LEGEND, format_score, print_scores, printable
 
 _CELL_FIELDS = ("dataset", "model", "mode", "seed", "control", "state", "reason")
 # The values of each score over the seeds that succeeded, by dataset, model and mode.

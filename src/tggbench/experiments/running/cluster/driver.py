@@ -22,17 +22,17 @@ except ModuleNotFoundError as missing:
         "A scheduler needs Dask. Install tggbench with its extra: pip install '.[dask]'."
     ) from missing
 
-from tggbench.experiments.cluster.task import Site, deliver, run_command
-from tggbench.experiments.isolation import WorkFailedError
 from tggbench.experiments.params import Limits
 from tggbench.experiments.provenance import package_code
-from tggbench.experiments.tether import POLL_SECONDS
+from tggbench.experiments.running.cluster.task import Site, deliver, run_command
+from tggbench.experiments.running.isolation import WorkFailedError
+from tggbench.experiments.running.tether import POLL_SECONDS
 from tggbench.io.storage.files import write_text
 
 log = logging.getLogger(__name__)
 
 _ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}")
-_RELAY = "python -m tggbench.experiments.cluster.relay"
+_RELAY = "python -m tggbench.experiments.running.cluster.relay"
 
 
 @contextmanager

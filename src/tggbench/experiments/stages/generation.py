@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from tggbench.compiled import time_call
 from tggbench.experiments import layout, provenance
-from tggbench.experiments.isolation import peak_memory_mb, reason_for, run_limited
 from tggbench.experiments.layout import Cell
 from tggbench.experiments.params import Contender, Params
 from tggbench.experiments.records import (
@@ -26,6 +25,7 @@ from tggbench.experiments.records import (
     outcome,
     stage_outcome,
 )
+from tggbench.experiments.running.isolation import peak_memory_mb, reason_for, run_limited
 from tggbench.generators.base import Generator
 from tggbench.io.storage.files import sha256_of
 from tggbench.io.storage.stored import read_stored, write_stored

@@ -9,7 +9,6 @@ from tggbench.datasets.catalogue import DATASETS
 from tggbench.datasets.fetching import DataFile
 from tggbench.errors import DatasetUnavailableError
 from tggbench.experiments import layout
-from tggbench.experiments.isolation import run_limited
 from tggbench.experiments.params import DatasetParams, Params
 from tggbench.experiments.records import (
     FAILED,
@@ -21,6 +20,7 @@ from tggbench.experiments.records import (
     keep_only,
     outcome,
 )
+from tggbench.experiments.running.isolation import run_limited
 from tggbench.io.storage.files import atomic_path
 from tggbench.io.storage.stored import write_stored
 

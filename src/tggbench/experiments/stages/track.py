@@ -12,14 +12,14 @@ from pathlib import Path
 from tggbench.experiments import layout
 from tggbench.experiments.params import Params, Tracking
 from tggbench.experiments.records import OK, SKIPPED, UNOBTAINABLE, Record, digest
-from tggbench.experiments.runs import (
+from tggbench.experiments.tracking.runs import (
     RunContent,
     find_runs,
     log_content,
     points_of,
     remarks_of,
 )
-from tggbench.experiments.store import CURRENT_TAG, open_experiment
+from tggbench.experiments.tracking.store import CURRENT_TAG, open_experiment
 from tggbench.io.storage.files import write_json
 from tggbench.io.storage.formats import RESULTS
 from tggbench.settings import flattened

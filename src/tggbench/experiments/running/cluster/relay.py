@@ -7,7 +7,7 @@ from contextlib import closing
 from multiprocessing.connection import Connection
 from typing import Any
 
-from tggbench.experiments.isolation import Worker, WorkFailedError
+from tggbench.experiments.running.isolation import Worker, WorkFailedError
 
 _ANSWER_SECONDS = 600
 

@@ -23,8 +23,8 @@ from dvc.repo import Repo, lock_repo
 from tggbench.compiled import thread_count
 from tggbench.errors import InputError
 from tggbench.experiments import layout
-from tggbench.experiments.isolation import WorkFailedError
-from tggbench.experiments.tether import POLL_SECONDS, tethered, thread_limits
+from tggbench.experiments.running.isolation import WorkFailedError
+from tggbench.experiments.running.tether import POLL_SECONDS, tethered, thread_limits
 
 Stage: TypeAlias = Any
 """DVC's own, which is untyped."""
@@ -58,7 +58,7 @@ def reproduce(jobs: int | None, scheduler: str | None) -> int:
         raise InputError(f"JOBS must be a whole number from 1, not {jobs}.")
     if scheduler is None:
         return _reproduce(LocalRunner(jobs or 1))
-    from tggbench.experiments.cluster.driver import connect
+    from tggbench.experiments.running.cluster.driver import connect
 
     with connect(scheduler, jobs, layout.LOCKS) as cluster:
         return _reproduce(cluster)

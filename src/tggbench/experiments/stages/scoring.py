@@ -6,9 +6,7 @@ from time import process_time
 from typing import TYPE_CHECKING
 
 from tggbench.experiments import layout, provenance
-from tggbench.experiments.isolation import reason_for, run_limited
 from tggbench.experiments.layout import Cell
-from tggbench.experiments.memo import folder_memo
 from tggbench.experiments.params import EvaluationParams, Params
 from tggbench.experiments.records import (
     CELL,
@@ -22,6 +20,8 @@ from tggbench.experiments.records import (
     outcome,
     stage_outcome,
 )
+from tggbench.experiments.running.isolation import reason_for, run_limited
+from tggbench.experiments.stages.memo import folder_memo
 from tggbench.io.storage.stored import read_stored
 from tggbench.metrics.catalogue import PROTOCOL
 

@@ -12,7 +12,6 @@ from typing import Any
 
 from tggbench.errors import DatasetUnavailableError, InputError
 from tggbench.experiments import layout, provenance
-from tggbench.experiments.isolation import run_limited
 from tggbench.experiments.params import DatasetParams, Params
 from tggbench.experiments.records import (
     ANALYSIS,
@@ -28,7 +27,8 @@ from tggbench.experiments.records import (
     keep_only,
     outcome,
 )
-from tggbench.experiments.scoring import evaluator_for
+from tggbench.experiments.running.isolation import run_limited
+from tggbench.experiments.stages.scoring import evaluator_for
 from tggbench.io.storage.files import sha256_of
 from tggbench.io.storage.stored import read_stored
 from tggbench.versions import versions

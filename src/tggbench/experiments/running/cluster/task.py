@@ -15,7 +15,7 @@ from distributed import Reschedule, Status, get_worker
 
 from tggbench.errors import InputError
 from tggbench.experiments.provenance import package_code
-from tggbench.experiments.tether import POLL_SECONDS, tethered, thread_limits
+from tggbench.experiments.running.tether import POLL_SECONDS, tethered, thread_limits
 
 _WORKING = (Status.running, Status.paused, Status.closing_gracefully)
 _pipes: dict[str, Connection] = {}

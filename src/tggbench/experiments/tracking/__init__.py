@@ -1,0 +1,1 @@
+"""MLflow: its store, and how a result becomes a run."""
