@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def kernel(function: Function) -> Function:
+def jit(function: Function) -> Function:
     """Compile with Numba, cached on disk and free of the GIL.
 
     The cache notices edits to the kernel's own file only, so a kernel must not call one from

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
 from tggbench.arrays import Floats, Ints
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 
 ALIGNED = 1 - 1e-14
 """A cosine above this counts as 1. arccos is so steep there that rounding would cost 8 digits."""
@@ -29,7 +29,7 @@ _ANGLE_TERMS = (
 )
 
 
-@kernel
+@jit
 def add_tile(
     cosines: Floats,
     offsets: Ints,
@@ -56,7 +56,7 @@ def add_tile(
                 target[i] += count * values[i]
 
 
-@kernel
+@jit
 def _add_layer(covariance: Floats, tangent: Floats, total: Floats, skip: float) -> None:
     for i in range(len(covariance)):
         r = covariance[i]

@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 from tggbench.generators.age.transformer import Stack
 
 Singles: TypeAlias = NDArray[np.float32]
@@ -71,7 +71,7 @@ def _stacked(maps: Iterable[nn.Module]) -> Singles:
     return np.ascontiguousarray(stacked.numpy())
 
 
-@kernel
+@jit
 def _step(
     token: Singles,
     own_start: int,
@@ -113,7 +113,7 @@ def _step(
     return _normalise(token)
 
 
-@kernel
+@jit
 def _attend(
     query: Singles, keys: Singles, values: Singles, start: int, stop: int, heads: int
 ) -> Singles:
@@ -138,7 +138,7 @@ def _attend(
     return read
 
 
-@kernel
+@jit
 def _linear(inputs: Singles, weights: Singles) -> Singles:
     outputs: Singles = weights[len(inputs)].copy()
     for i in range(len(inputs)):
@@ -149,13 +149,13 @@ def _linear(inputs: Singles, weights: Singles) -> Singles:
     return outputs
 
 
-@kernel
+@jit
 def _add(total: Singles, term: Singles, factor: np.float32) -> None:
     for i in range(len(total)):
         total[i] += factor * term[i]
 
 
-@kernel
+@jit
 def _normalise(token: Singles) -> Singles:
     mean, variance = 0.0, 0.0
     for value in token:

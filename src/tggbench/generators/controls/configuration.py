@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from tggbench.arrays import Ints, Mask, timed
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 from tggbench.generators.controls.base import Control
 from tggbench.graph import TemporalGraph, side_zero_first
 from tggbench.settings import Settings
@@ -38,12 +38,12 @@ class Configuration(Control):
         return real.with_events(timed(snapshots), sides=real.sides)
 
 
-@kernel
+@jit
 def _key(u: int, v: int, size: int) -> int:
     return min(u, v) * size + max(u, v)
 
 
-@kernel
+@jit
 def _swap(edges: Ints, picks: Ints, flips: Mask, size: int) -> None:
     """Turn a-b and c-d into a-d and c-b, unless that makes a loop or a repeat."""
     present = {_key(edges[i, 0], edges[i, 1], size): True for i in range(len(edges))}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tggbench.arrays import AnyArray, Ints
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 
 # As in ``batching.Head``. For plain integers Numba would compile a kernel once for each value.
 _ROOT, _LEFT, _RIGHT, _ADD = np.arange(4, dtype="int64")
@@ -46,20 +46,20 @@ class TreeWeights(NamedTuple):
     codes: AnyArray
 
 
-@kernel
+@jit
 def _put(target: AnyArray, source: AnyArray) -> None:
     """``target[:] = source``, which Numba takes seconds to compile."""
     for k in range(source.size):
         target.flat[k] = source.flat[k]
 
 
-@kernel
+@jit
 def _add(target: AnyArray, source: AnyArray) -> None:
     for k in range(source.size):
         target.flat[k] += source.flat[k]
 
 
-@kernel
+@jit
 def _linear(x: AnyArray, weights: AnyArray) -> AnyArray:
     result = np.empty((len(x), weights.shape[1]), np.float32)
     if len(x) == 1:  # a matrix product would first repack the weights
@@ -71,7 +71,7 @@ def _linear(x: AnyArray, weights: AnyArray) -> AnyArray:
     return result
 
 
-@kernel
+@jit
 def _joined(first: AnyArray, second: AnyArray) -> AnyArray:
     result = np.empty((len(first), first.shape[1] + second.shape[1]), np.float32)
     for row in range(len(first)):
@@ -80,7 +80,7 @@ def _joined(first: AnyArray, second: AnyArray) -> AnyArray:
     return result
 
 
-@kernel
+@jit
 def _perceptron(x: AnyArray, hidden: AnyArray, output: AnyArray) -> AnyArray:
     inner = _linear(x, hidden)
     for k in range(inner.size):  # ELU, without a branch to mispredict
@@ -89,7 +89,7 @@ def _perceptron(x: AnyArray, hidden: AnyArray, output: AnyArray) -> AnyArray:
     return _linear(inner, output)
 
 
-@kernel
+@jit
 def _normalised(x: AnyArray) -> AnyArray:
     result, width = x.copy(), x.shape[1]
     for row in range(len(x)):
@@ -105,12 +105,12 @@ def _normalised(x: AnyArray) -> AnyArray:
     return result
 
 
-@kernel
+@jit
 def _sigmoid(x: np.float32) -> np.float32:
     return np.float32(_ONE / (_ONE + np.exp(-x)))
 
 
-@kernel
+@jit
 def _cell(weights: AnyArray, first: AnyArray, second: AnyArray) -> AnyArray:
     """``second`` is another state, an input of 1 x d, or 1 x 0 for neither."""
     width = first.shape[1]
@@ -126,7 +126,7 @@ def _cell(weights: AnyArray, first: AnyArray, second: AnyArray) -> AnyArray:
     return result
 
 
-@kernel
+@jit
 def _attend(projected: AnyArray, cache: AnyArray, first: int) -> AnyArray:
     """Causal attention from position ``first``. ``cache`` is 2 x heads x length x head width."""
     count, (_, heads, _, size) = len(projected), cache.shape
@@ -153,7 +153,7 @@ def _attend(projected: AnyArray, cache: AnyArray, first: int) -> AnyArray:
     return result
 
 
-@kernel
+@jit
 def _root_states(
     weights: RowWeights, x: AnyArray, encoded: AnyArray, cache: AnyArray, first: int
 ) -> AnyArray:
@@ -168,12 +168,12 @@ def _root_states(
     return _perceptron(_joined(_normalised(x), encoded), weights.root_hidden, weights.root_output)
 
 
-@kernel
+@jit
 def _count(old: Ints, first: int, end: int) -> int:
     return int(np.searchsorted(old, end) - np.searchsorted(old, first))
 
 
-@kernel
+@jit
 def _decide(
     tree: TreeWeights, head: int, h: AnyArray, old: Ints, cuts: Ints, chance: float
 ) -> tuple[bool, float]:
@@ -193,7 +193,7 @@ def _decide(
     return changes, -np.logaddexp(0.0, np.float64(-logit if changes else logit))
 
 
-@kernel
+@jit
 def _draw_tree(
     tree: TreeWeights, top: AnyArray, old: Ints, row: int, rng: np.random.Generator, found: Ints
 ) -> tuple[AnyArray, int, float]:
@@ -240,7 +240,7 @@ def _draw_tree(
             top = _cell(tree.right, top, np.empty((1, 0), np.float32))
 
 
-@kernel
+@jit
 def draw_changes(
     rows: RowWeights,
     tree: TreeWeights,

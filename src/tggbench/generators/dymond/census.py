@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tggbench.arrays import Floats, Ints, Mask, adjacency
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 
 _NEVER = 2**62
 _TO_WEDGES, _FORFEITED = range(2)
@@ -63,7 +63,7 @@ def _repeats(last: Ints, arrivals: Ints, indptr: Ints, neighbours: Ints, pair_of
     return int((in_time - indptr[centres] - 1).sum() - (degrees * (degrees - 1) // 2).sum())
 
 
-@kernel
+@jit
 def have_common_neighbour(indptr: Ints, neighbours: Ints, ends: Ints) -> Mask:
     found = np.zeros(ends.shape[1], np.bool_)
     for edge in range(len(found)):
@@ -75,7 +75,7 @@ def have_common_neighbour(indptr: Ints, neighbours: Ints, ends: Ints) -> Mask:
     return found
 
 
-@kernel
+@jit
 def _add_closed_triples(
     census: Census, pairs: Histories, arrivals: Ints, indptr: Ints, neighbours: Ints, pair_of: Ints
 ) -> None:
@@ -102,7 +102,7 @@ def _add_closed_triples(
             paid[_FORFEITED] += as_single if richest > 1 else 0.0
 
 
-@kernel
+@jit
 def _add_open_wedges(
     census: Census,
     pairs: Histories,
@@ -143,7 +143,7 @@ def _add_open_wedges(
                     paid[_TO_WEDGES] += (wedge_share[event] + wedge_share[beside]) / 2
 
 
-@kernel
+@jit
 def _follow(
     pairs: Histories, three: tuple[int, int, int], complete: int
 ) -> tuple[int, float, float]:
@@ -175,19 +175,19 @@ def _follow(
     return richest, as_wedge, as_single
 
 
-@kernel
+@jit
 def _by_degree(indptr: Ints, u: int, v: int) -> tuple[int, int]:
     return (u, v) if indptr[u + 1] - indptr[u] <= indptr[v + 1] - indptr[v] else (v, u)
 
 
-@kernel
+@jit
 def _find(neighbours: Ints, start: int, stop: int, node: int) -> int:
     """The entry of ``node`` in a sorted row, or -1."""
     entry = _first_from(neighbours, start, stop, node)
     return entry if entry < stop and neighbours[entry] == node else -1
 
 
-@kernel
+@jit
 def _first_from(values: Ints, start: int, stop: int, least: int) -> int:
     """Where the sorted ``values[start:stop]`` reach ``least``."""
     while start < stop:

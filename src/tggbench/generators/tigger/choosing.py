@@ -3,7 +3,7 @@
 import numpy as np
 
 from tggbench.arrays import AnyArray, Floats, Ints
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 
 
 def draw_columns(weights: AnyArray, rows: Ints, rng: np.random.Generator) -> Ints:
@@ -14,7 +14,7 @@ def draw_columns(weights: AnyArray, rows: Ints, rng: np.random.Generator) -> Int
     return _invert(weights, rows, rng.random(len(rows)))
 
 
-@kernel
+@jit
 def _invert(weights: AnyArray, rows: Ints, uniforms: Floats) -> Ints:
     columns = np.empty(len(rows), np.int64)
     sums = np.empty(weights.shape[1])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tggbench.arrays import Floats, Ints
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 
 TIE = 1e-9
 """Eigenvalues this close to the largest belong to its eigenspace."""
@@ -12,7 +12,7 @@ MAX_BASIS = 50_000_000
 _TOLERANCE = 1e-14
 
 
-@kernel
+@jit
 def _multiply(indptr: Ints, neighbours: Ints, start: int, vector: Floats, out: Floats) -> None:
     """The adjacency matrix of the vertices from ``start``, times ``vector``."""
     for row in range(len(vector)):
@@ -22,7 +22,7 @@ def _multiply(indptr: Ints, neighbours: Ints, start: int, vector: Floats, out: F
         out[row] = total
 
 
-@kernel
+@jit
 def top_eigenspace(
     indptr: Ints, neighbours: Ints, component_starts: Ints, snapshot_starts: Ints, max_basis: int
 ) -> tuple[Floats, Floats]:
@@ -54,7 +54,7 @@ def top_eigenspace(
     return largest, projection
 
 
-@kernel
+@jit
 def _upper_bound(indptr: Ints, neighbours: Ints, start: int, stop: int) -> float:
     """The root of the largest row sum of the squared adjacency matrix."""
     most = 0
@@ -66,7 +66,7 @@ def _upper_bound(indptr: Ints, neighbours: Ints, start: int, stop: int) -> float
     return float(np.sqrt(most))
 
 
-@kernel
+@jit
 def _lanczos(
     indptr: Ints, neighbours: Ints, start: int, projection: Floats, max_basis: int
 ) -> float:
@@ -116,7 +116,7 @@ def _lanczos(
             basis[steps, row] = residual[row] / norm
 
 
-@kernel
+@jit
 def _tridiagonal_eigenpairs(diagonal: Floats, off_diagonal: Floats) -> tuple[Floats, Floats]:
     matrix = np.zeros((len(diagonal), len(diagonal)))
     for row in range(len(diagonal)):
@@ -126,7 +126,7 @@ def _tridiagonal_eigenpairs(diagonal: Floats, off_diagonal: Floats) -> tuple[Flo
     return np.linalg.eigh(matrix)
 
 
-@kernel
+@jit
 def _with_rows(matrix: Floats, rows: int) -> Floats:
     grown = np.empty((rows, matrix.shape[1]))
     for row in range(len(matrix)):
@@ -135,7 +135,7 @@ def _with_rows(matrix: Floats, rows: int) -> Floats:
     return grown
 
 
-@kernel
+@jit
 def katz_solution(indptr: Ints, neighbours: Ints, snapshot_starts: Ints, alphas: Floats) -> Floats:
     """Solve (I - alpha A) x = 1 in each snapshot by conjugate gradients.
 

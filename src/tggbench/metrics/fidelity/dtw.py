@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from tggbench.arrays import Floats
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 from tggbench.errors import InputError
 
 MAX_CELLS = 10**9
@@ -61,7 +61,7 @@ def require_affordable(first_length: int, second_length: int, band: int | None) 
         )
 
 
-@kernel
+@jit
 def _cheapest_path(short: Floats, long: Floats, radius: int, squared: bool) -> float:
     # Entry j + 1 of a row is the cheapest path that ends at long[j].
     previous, current = np.full(len(long) + 1, np.inf), np.full(len(long) + 1, np.inf)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from tggbench.arrays import Floats, Ints, Mask
-from tggbench.compiled import kernel, map_in_threads
+from tggbench.compiled import jit, map_in_threads
 from tggbench.metrics.fidelity.snapshots import SnapshotBatch
 
 MAX_EXACT = 8_000
@@ -51,7 +51,7 @@ def spread_sample(size: int, count: int, seed: int) -> Ints:
     return np.random.default_rng(seed).integers(bounds[:-1], bounds[1:])
 
 
-@kernel
+@jit
 def _bit_count(word: np.uint64) -> int:
     # LLVM turns this sequence into one instruction.
     word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
@@ -61,7 +61,7 @@ def _bit_count(word: np.uint64) -> int:
     return np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56))  # type: ignore[return-value]
 
 
-@kernel
+@jit
 def _search(
     indptr: Ints, neighbours: Ints, component_starts: Ints, is_source: Mask
 ) -> tuple[Floats, Ints]:
@@ -109,7 +109,7 @@ def _search(
     return sums, farthest
 
 
-@kernel
+@jit
 def _spread(events: Ints, offsets: Ints, size: int, most_edges: int, sources: Ints) -> float:
     """``inverse_arrival_sum`` for one block. A node gets its row of bits when first reached."""
     known = np.empty((size, _WORDS_PER_BLOCK), np.uint64)

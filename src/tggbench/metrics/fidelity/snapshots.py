@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from tggbench.arrays import Ints, adjacency, offsets_of
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 from tggbench.graph import TemporalGraph
 
 _EDGES_PER_BATCH = 4096
@@ -57,7 +57,7 @@ def build_batch(graph: TemporalGraph, times: range) -> SnapshotBatch:
     return SnapshotBatch(indptr, neighbours, component_starts, starts, snapshot)
 
 
-@kernel
+@jit
 def _group_by_component(indptr: Ints, neighbours: Ints) -> tuple[Ints, Ints, Ints, Ints]:
     """Renumber by breadth-first search: the old number of each vertex, the new CSR, the starts."""
     size = len(indptr) - 1

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tggbench.arrays import Floats, Ints, Mask
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 from tggbench.metrics.fidelity.snapshots import SnapshotBatch
 
 MAX_EXACT = 4_000
@@ -45,7 +45,7 @@ def _estimate(batch: SnapshotBatch, kept: Ints, scale: Floats, loops: Floats, se
     return 1 - estimate_eigenvalues(csr_array(walk), seed)
 
 
-@kernel
+@jit
 def _solve_densely(
     indptr: Ints,
     neighbours: Ints,
@@ -80,7 +80,7 @@ def _solve_densely(
         eigenvalues[kept[0]] = 0.0  # exactly, where LAPACK leaves rounding error
 
 
-@kernel
+@jit
 def _lowest_twins(indptr: Ints, neighbours: Ints, joined: bool) -> Ints:
     """The lowest twin of each vertex, by splitting all vertices on each neighbourhood in turn.
 

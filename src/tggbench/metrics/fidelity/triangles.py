@@ -3,10 +3,10 @@
 import numpy as np
 
 from tggbench.arrays import Ints
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 
 
-@kernel
+@jit
 def weight_among_neighbours(indptr: Ints, neighbours: Ints, weights: Ints) -> Ints:
     """For each vertex, the summed weight of the edges that join two of its neighbours.
 

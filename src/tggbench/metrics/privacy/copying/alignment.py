@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from tggbench.arrays import Floats, Ints, Mask, offsets_of
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 from tggbench.graph import TemporalGraph
 from tggbench.metrics.privacy.copying import signatures
 from tggbench.metrics.privacy.copying.search import Arcs, insertion_points
@@ -119,7 +119,7 @@ def _positions(keys: Ints, known: Ints) -> Ints:
     return np.where(known[places] == keys, places, -1)
 
 
-@kernel
+@jit
 def _closest(offsets: Ints, pairs: Ints, starts: Ints, times: Ints, real_snapshots: int) -> Ints:
     closest = np.minimum(np.arange(len(offsets) - 1), real_snapshots - 1)
     shared = np.zeros(real_snapshots, np.int64)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tggbench.arrays import Floats, Ints
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 from tggbench.metrics.privacy.copying.search import insertion_points
 from tggbench.metrics.privacy.copying.signatures import both_ways
 
@@ -72,7 +72,7 @@ def neighbours(queries: Codes, points: Codes) -> Ints:
     return np.hstack(found)
 
 
-@kernel
+@jit
 def _min_hashes(contacts: NDArray[np.uint32], offsets: Ints, factors: NDArray[np.uint32]) -> Codes:
     """For each factor, one byte of the least multiple of a node's contacts."""
     keys = np.zeros((_ORDERS, len(offsets) - 1), np.uint64)

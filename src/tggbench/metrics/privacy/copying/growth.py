@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tggbench.arrays import Floats, Ints, Mask
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 from tggbench.metrics.privacy.copying.candidates import Traits, neighbours, sort_keys
 from tggbench.metrics.privacy.copying.search import Arcs
 
@@ -71,7 +71,7 @@ def grow(
     return state.matching
 
 
-@kernel
+@jit
 def _grow(
     nodes: Ints,
     lists: Ints,
@@ -115,7 +115,7 @@ def _grow(
                 heapq.heappush(queue, (-np.inf, partner))
 
 
-@kernel
+@jit
 def _likeness(node: int, candidates: Ints, ours: Traits, theirs: Traits, row: Floats) -> Floats:
     """Less for each contact that one has at a time when the other has not; more for one colour."""
     own = range(ours.offsets[node], ours.offsets[node + 1])
@@ -135,7 +135,7 @@ def _likeness(node: int, candidates: Ints, ours: Traits, theirs: Traits, row: Fl
     return found
 
 
-@kernel
+@jit
 def _most_voted(node: int, state: _State, generated: Arcs, real_partners: Ints) -> Ints:
     """The free real nodes with over half of the most votes. Only they keep their ``votes``."""
     count = most = kept = 0
@@ -165,7 +165,7 @@ def _most_voted(node: int, state: _State, generated: Arcs, real_partners: Ints) 
     return state.voted[:kept]
 
 
-@kernel
+@jit
 def _choose(
     listed: Ints, of_listed: Floats, voted: Ints, of_voted: Floats, state: _State
 ) -> tuple[int, float]:
@@ -185,7 +185,7 @@ def _choose(
     return best, min(top - second, _UNRIVALLED) + _JOINED * (state.votes[best] > 0)
 
 
-@kernel
+@jit
 def _match(node: int, twin: int, state: _State, generated: Arcs, real: Arcs) -> list[int]:
     """Tell each unmatched partner whom the twin met at their time. Returns those told."""
     state.matching[node], state.is_taken[twin] = twin, True

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from tggbench.arrays import AnyArray, Ints, offsets_of
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 
 _PASSES = 12
 _FEW_EDGES = 3
@@ -61,7 +61,7 @@ def improve(matching: Ints, generated: Arcs, real: Arcs, *, hasty: bool) -> Ints
     return matching
 
 
-@kernel
+@jit
 def greedy(rows: Ints, columns: Ints, num_rows: int, num_columns: int) -> Ints:
     """Accept the candidate pairs in their order, unless either end is taken."""
     matching = np.full(num_rows, -1)
@@ -73,7 +73,7 @@ def greedy(rows: Ints, columns: Ints, num_rows: int, num_columns: int) -> Ints:
     return matching
 
 
-@kernel
+@jit
 def _lower_bound(keys: Ints, low: int, high: int, key: int) -> int:
     while low < high:
         middle = (low + high) // 2
@@ -84,7 +84,7 @@ def _lower_bound(keys: Ints, low: int, high: int, key: int) -> int:
     return low
 
 
-@kernel
+@jit
 def _agreement(node: int, matching: Ints, generated: Arcs, real: Arcs) -> int:
     """How many of the node's edges are real under the matching."""
     if node < 0 or matching[node] < 0:
@@ -100,7 +100,7 @@ def _agreement(node: int, matching: Ints, generated: Arcs, real: Arcs) -> int:
     return count
 
 
-@kernel
+@jit
 def _vote(
     node: int,
     matching: Ints,
@@ -132,7 +132,7 @@ def _vote(
     return count
 
 
-@kernel
+@jit
 def _exchange(node: int, target: int, matching: Ints, owners: Ints) -> None:
     """Give the node the target, whose owner gets the node's old place. Either may be -1."""
     old, other = matching[node], owners[target]
@@ -143,7 +143,7 @@ def _exchange(node: int, target: int, matching: Ints, owners: Ints) -> None:
         owners[old] = other
 
 
-@kernel
+@jit
 def _pass(
     matching: Ints, owners: Ints, order: Ints, generated: Arcs, real: Arcs, turn: int, hasty: bool
 ) -> int:

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from tggbench.arrays import AnyArray, Floats, Ints, offsets_of
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 from tggbench.metrics.privacy.copying.search import greedy
 
 _MAX_COLUMNS = 192
@@ -110,7 +110,7 @@ def _nearest(queries: Floats, points: Floats, rng: np.random.Generator) -> tuple
     return np.vstack([columns for columns, _ in found]), np.vstack([gaps for _, gaps in found])
 
 
-@kernel
+@jit
 def closest(
     row_norms: Floats, column_norms: Floats, products: Floats, lots: AnyArray, count: int
 ) -> tuple[Ints, Floats]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tggbench.arrays import Floats, Ints, Mask
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 
 Singles: TypeAlias = NDArray[np.float32]
 
@@ -57,7 +57,7 @@ class Bounds:
         return np.asarray((distances - 2 * self._drift * np.sqrt(cells)).clip(0) ** 2)
 
 
-@kernel
+@jit
 def _moving(series: Singles, drift: float) -> Mask:
     """N x T: the first state, and each that is further than ``drift`` from the last one chosen."""
     chosen = np.ones(series.shape[:2], np.bool_)
@@ -74,7 +74,7 @@ def _moving(series: Singles, drift: float) -> Mask:
     return chosen
 
 
-@kernel
+@jit
 def _terms(series: Singles, moving: Mask, centre: Floats, longest: int) -> Singles:
     count, _, width = series.shape
     terms = np.zeros((count, longest, width + 2), np.float32)

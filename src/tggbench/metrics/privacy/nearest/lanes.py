@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from tggbench.arrays import Floats, Ints
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 from tggbench.metrics.privacy.nearest.bounds import Singles, Terms
 
 LANES = 16
@@ -93,7 +93,7 @@ def warp_lanes(queries: Terms, blocks: list[Terms]) -> Floats:
     return np.hstack([_warp(*queries, *block) for block in blocks])
 
 
-@kernel
+@jit
 def _warp(queries: Singles, heights: Ints, block: Singles, lengths: Ints) -> Floats:
     columns, terms = block.shape[:2]
     totals = np.empty((len(queries), len(lengths)))

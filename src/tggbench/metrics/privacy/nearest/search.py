@@ -16,7 +16,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from tggbench.arrays import AnyArray, Floats, Ints
-from tggbench.compiled import kernel, map_in_threads, thread_count
+from tggbench.compiled import jit, map_in_threads, thread_count
 from tggbench.metrics.privacy.nearest.bounds import Bounds, Singles
 from tggbench.metrics.privacy.nearest.first_stage import FirstStage
 
@@ -97,7 +97,7 @@ def _distinct(series: Singles) -> tuple[Ints, Ints]:
     return firsts, group
 
 
-@kernel
+@jit
 def _improve(
     first: float,
     second: float,
@@ -118,7 +118,7 @@ def _improve(
     return first, second
 
 
-@kernel
+@jit
 def _warp_exactly(query: Singles, candidate: Singles, limit: float) -> float:
     """The squared DTW distance, or infinity once it is sure to exceed ``limit``."""
     length, width = candidate.shape

@@ -8,7 +8,7 @@ path find those that pass through like states, however long they rest in between
 import numpy as np
 
 from tggbench.arrays import AnyArray, Floats, Ints
-from tggbench.compiled import kernel
+from tggbench.compiled import jit
 from tggbench.metrics.privacy.nearest.bounds import Bounds, Singles
 from tggbench.metrics.privacy.nearest.first_stage import FirstStage, warp_chosen
 from tggbench.metrics.privacy.nearest.search import SeriesIndex
@@ -74,7 +74,7 @@ def _signatures(outlines: Singles) -> Floats:
     return np.asarray(np.einsum("ij,j->i", flat, np.sin(np.arange(1, flat.shape[1] + 1))))
 
 
-@kernel
+@jit
 def _means(series: Singles, length: int) -> Singles:
     count, snapshots, width = series.shape
     means = np.zeros((count, length, width), np.float32)
@@ -88,7 +88,7 @@ def _means(series: Singles, length: int) -> Singles:
     return means
 
 
-@kernel
+@jit
 def _even_steps(series: Singles, length: int) -> Singles:
     count, snapshots, width = series.shape
     steps, travelled = np.empty((count, length, width), np.float32), np.zeros(snapshots)
