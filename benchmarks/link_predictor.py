@@ -23,7 +23,7 @@ from tggbench.metrics.networks.link import LinkPredictor
 from tggbench.metrics.networks.settings import EncoderSettings
 from tggbench.training.runtime import seeded
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests/models"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/metrics/networks"))
 from equal_weights import stacked
 
 DATASETS = ("england_covid", "collegemsg", "twitter_tennis")

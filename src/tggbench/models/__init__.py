@@ -1,1 +1,1 @@
-"""The networks that measure utility and NNDR. This file and ``settings`` import without torch."""
+"""Holds ``pyg_temporal``, whose path is public. The generators are in ``generators``."""

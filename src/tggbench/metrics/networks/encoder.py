@@ -12,9 +12,9 @@ from torch import Tensor, nn
 
 from tggbench.metrics.networks.cells import Cell, GConvGRU, Spread, State
 from tggbench.metrics.networks.focus import Focus
+from tggbench.metrics.networks.pyg_cells import LibraryCell
 from tggbench.metrics.networks.series import Series, Window
 from tggbench.metrics.networks.settings import EncoderSettings
-from tggbench.models.pyg_temporal import LibraryCell
 from tggbench.training.learner import Learner, train
 from tggbench.training.memory import require_memory
 

@@ -9,22 +9,22 @@ from hypothesis import given, settings
 
 from tggbench import InputError, TemporalGraph
 from tggbench.graph import linked_part
+from tggbench.metrics.networks import pyg_cells
 from tggbench.metrics.networks.encoder import Encoder
 from tggbench.metrics.networks.encoder_inputs import STRUCTURE, Reader
 from tggbench.metrics.networks.settings import EncoderSettings, NndrSettings
 from tggbench.metrics.privacy.nndr import Nndr
 from tggbench.metrics.utility.scorer import Utility
-from tggbench.models import pyg_temporal
 from tggbench.models.pyg_temporal import from_signal, to_signal
 from tggbench.training.runtime import seeded
 
 from strategies import graphs, random_graph
 
-needs_library = pytest.mark.skipif(not pyg_temporal.is_installed(), reason="needs PyG Temporal")
+needs_library = pytest.mark.skipif(not pyg_cells.is_installed(), reason="needs PyG Temporal")
 
 
 def test_its_absence_names_the_command_and_spares_the_built_in_cell(monkeypatch):
-    monkeypatch.setattr(pyg_temporal, "find_spec", lambda name: None)
+    monkeypatch.setattr(pyg_cells, "find_spec", lambda name: None)
     Encoder(1, EncoderSettings())
     with pytest.raises(InputError, match="pip install --no-deps torch-geometric-temporal"):
         Encoder(1, EncoderSettings(cell="TGCN"))
@@ -34,7 +34,7 @@ def test_its_absence_names_the_command_and_spares_the_built_in_cell(monkeypatch)
 
 @needs_library
 def test_no_stand_in_is_left_behind():
-    pyg_temporal.library()
+    pyg_cells.library()
     assert "torch_sparse" not in sys.modules or find_spec("torch_sparse")
 
 
@@ -102,7 +102,7 @@ def test_features_and_labels_travel_both_ways():
 
 @needs_library
 def test_a_foreign_signal_is_made_simple_and_a_broken_one_refused():
-    signal = pyg_temporal.library().DynamicGraphTemporalSignal
+    signal = pyg_cells.library().DynamicGraphTemporalSignal
     arcs, nothing = [np.array([[0, 1, 2], [1, 0, 2]]), None], [None, None]
     graph = from_signal(signal(arcs, nothing, [np.ones(4)] * 2, [np.zeros(4)] * 2))
     assert (graph.events.tolist(), graph.features.shape) == ([[0, 1, 0]], (2, 4, 1))
