@@ -15,9 +15,10 @@ from study import ANALYSES, RESULTS_FOLDER, Study
 
 from tggbench.errors import InputError
 from tggbench.experiments import layout
-from tggbench.experiments.records import OK, SKIPPED, Record
 from tggbench.io.storage.files import write_text
-from tggbench.io.storage.formats import RESULTS
+from tggbench.io.storage.results import RESULTS
+from tggbench.report.records import Fields
+from tggbench.results import OK, SKIPPED
 
 PAPER = Path(__file__).parent
 PAGES = (PAPER.parent / "README.md", PAPER.parent / "docs/results.md")
@@ -43,13 +44,13 @@ def filled(text: str, study: Study) -> str:
     return _BLOCK.sub(block, text)
 
 
-def _without_bulk(result: Record) -> Record:
+def _without_bulk(result: Fields) -> Fields:
     """A portrait draws real snapshots, which are not ours to publish."""
     details = {name: part for name, part in result["details"].items() if name != "portrait"}
     return {key: value for key, value in result.items() if key != "curves"} | {"details": details}
 
 
-def _write(name: str, **lists: list[Record]) -> None:
+def _write(name: str, **lists: list[Fields]) -> None:
     """One record to a line, so that a change reads well in git."""
     fields = [f'"format": "{RESULTS.name}", "version": {RESULTS.version}']
     for key, records in lists.items():

@@ -2,11 +2,8 @@
 
 from pathlib import Path
 
-from tggbench.experiments.records import Record
-from tggbench.io.storage.formats import RESULTS
-from tggbench.report import read_results
-from tggbench.report.comparisons import Comparison, Row, compare
-from tggbench.report.records import checked_results
+from tggbench import Result, Results
+from tggbench.report.comparisons import Comparison, Row, comparisons_by_dataset
 
 RESULTS_FOLDER = Path(__file__).parent / "results"
 ANALYSES = "analyses"
@@ -31,20 +28,19 @@ class Study:
     def __init__(self) -> None:
         self.comparisons: dict[str, Comparison] = {}
         for dataset in DATASETS:
-            records, _ = read_results([RESULTS_FOLDER / f"{dataset}.json"])
+            results = Results.load(RESULTS_FOLDER / f"{dataset}.json")
             # More than one would mean that the cells were not scored alike.
-            (self.comparisons[dataset],) = compare(checked_results(records))
-        self.analyses = RESULTS.read_json(RESULTS_FOLDER / f"{ANALYSES}.json")["analyses"]
+            (self.comparisons[dataset],) = comparisons_by_dataset(results)
+        self.analyses = Results.load(RESULTS_FOLDER / f"{ANALYSES}.json").analyses
 
     def row(self, dataset: str, model: str, mode: str = "full") -> Row:
         (row,) = (r for r in self.comparisons[dataset].rows if (r.name, r.mode) == (model, mode))
         return row
 
     def mean(self, dataset: str, model: str, score: str, mode: str = "full") -> float | None:
-        estimate = self.row(dataset, model, mode).estimate(score)
-        return estimate and estimate.mean
+        return self.row(dataset, model, mode).mean(score)
 
-    def sensitivity(self, dataset: str) -> list[Record]:
+    def sensitivity(self, dataset: str) -> list[Result]:
         wanted = "sensitivity", dataset
-        (rows,) = (a["rows"] for a in self.analyses if (a["analysis"], a["dataset"]) == wanted)
+        (rows,) = (a.rows for a in self.analyses if (a.analysis, a.dataset) == wanted)
         return rows

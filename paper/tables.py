@@ -6,7 +6,8 @@ from statistics import fmean
 
 from study import DATASETS, MODELS, Study
 
-from tggbench.metrics.catalogue import DIRECTIONS, ERROR_PARTS
+from tggbench.metrics.fidelity.groups import ERROR_PARTS
+from tggbench.metrics.groups import Catalogue
 from tggbench.report.comparisons import Row
 from tggbench.report.exports import ARROWS
 from tggbench.report.tables import Cell, clear_best, tables_of
@@ -92,7 +93,7 @@ def privacy(study: Study, dataset: str) -> str:
         [_title(row.name), *(_privacy_cell(row, f"privacy/{name}") for name in shown)]
         for row in rows
     ]
-    titles = [f"`{name}` {ARROWS[DIRECTIONS[f'privacy/{name}']]}" for name in shown]
+    titles = [f"`{name}` {_arrow(f'privacy/{name}')}" for name in shown]
     return _table([DATASETS[dataset], *titles], lines)
 
 
@@ -104,11 +105,11 @@ def perturbation(study: Study, *columns: str) -> str:
         rows = study.sensitivity(dataset)
         titles.append(f"{DATASETS[dataset]}<br>{', '.join(kind)}")
         if kind == ["overlap"]:
-            cells.append([_fixed(row["scores"][OVERLAP]) for row in rows])
+            cells.append([_fixed(row.scores[OVERLAP]) for row in rows])
         else:
             name = f"privacy/nndr_{kind[1]}{_NNDR_INPUTS[kind[0]]}"
-            cells.append([_over_nodes(r["scores"][name], r["scores"][f"{name}_std"]) for r in rows])
-    rates = [f"{row['rate']:.0%}" for row in rows]
+            cells.append([_over_nodes(r.scores[name], r.scores[f"{name}_std"]) for r in rows])
+    rates = [f"{row.rate:.0%}" for row in rows]
     return _table(["replaced", *titles], zip(rates, *cells, strict=True))
 
 
@@ -202,7 +203,11 @@ def _title(model: str) -> str:
 
 
 def _score(name: str) -> str:
-    return f"{name} {ARROWS[DIRECTIONS[name]]}".strip()
+    return f"{name} {_arrow(name)}".strip()
+
+
+def _arrow(score: str) -> str:
+    return ARROWS[Catalogue().scores[score].better]
 
 
 def _table(titles: Sequence[str], lines: Iterable[Sequence[str]]) -> str:

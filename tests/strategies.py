@@ -8,6 +8,19 @@ from hypothesis import strategies as st
 
 from tggbench import TemporalGraph
 
+OWN_SCORES = """
+import tggbench
+
+class Sizes:
+    scores = [tggbench.Score("privacy/volume", "Edges <kept>", better="higher")]
+
+    def __init__(self, original):
+        self.edges = original.num_edges
+
+    def score(self, generated):
+        return {"privacy/volume": generated.num_edges / self.edges}
+"""
+"""A user's module with a score, whose name begins as some of ours do."""
 _SHAPES = (
     nx.star_graph,
     nx.path_graph,

@@ -13,7 +13,7 @@ import tggbench
 from tggbench.cli.main import main
 from tggbench.datasets.catalogue import DATASETS
 from tggbench.datasets.collections import COLLECTIONS
-from tggbench.metrics.catalogue import DIRECTIONS
+from tggbench.metrics.groups import Catalogue
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -37,7 +37,10 @@ def anchors(page):
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if python_blocks(p) or commands(p)], ids=lambda page: page.name
+    "page",
+    # test_python_route.py runs that one.
+    [p for p in PAGES if (python_blocks(p) or commands(p)) and p.name != "python.md"],
+    ids=lambda page: page.name,
 )
 def test_examples_run(page, tmp_path, monkeypatch, capsys):
     (tmp_path / "data").mkdir()
@@ -87,7 +90,8 @@ def test_every_score_is_defined():
     pages = ("scores", "utility", "privacy", "nndr", "kernel")
     text = "".join((ROOT / f"docs/{page}.md").read_text() for page in pages)
     names = {
-        name.partition("/")[2].replace("_features", "").replace("_std", "") for name in DIRECTIONS
+        name.partition("/")[2].replace("_features", "").replace("_std", "")
+        for name in Catalogue().scores
     }
     assert [name for name in names if f"{name}`" not in text] == []
 

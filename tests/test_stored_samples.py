@@ -9,9 +9,9 @@ import pytest
 
 import tggbench
 from tggbench.experiments import layout
-from tggbench.experiments.records import ANALYSIS, CELL, STATUS
-from tggbench.experiments.stages import summary
+from tggbench.experiments.stages import reporting
 from tggbench.experiments.stages.memo import MEMO
+from tggbench.io.storage.results import ANALYSIS, CELL, STATUS
 
 SAMPLES = Path(__file__).with_name("samples")
 EVENTS = [[0, 1, 0], [0, 3, 0], [1, 2, 2]]
@@ -57,12 +57,12 @@ def test_checkpoints():
 
 
 def test_pipeline_files(monkeypatch, capsys):
-    assert STATUS.read_json(SAMPLES / "status-1.json") == {"state": "ok", "reason": None}
-    cell = CELL.read_json(SAMPLES / "cell-1.json")
-    assert (cell["settings"], cell["scores"]["quality/edges"]) == ({"rate": 0.25}, 0)
+    assert STATUS.read(SAMPLES / "status-1.json").as_json() == {"state": "ok", "reason": None}
+    cell = CELL.read(SAMPLES / "cell-1.json")
+    assert (cell.settings, cell.scores["quality/edges"]) == ({"rate": 0.25}, 0)
     monkeypatch.setattr(layout, "RESULTS", SAMPLES / "results-1.json")
-    assert summary.finish() == 0
-    assert f"{cell['scores']['summary/error']:.4g}" in capsys.readouterr().out
+    assert reporting.finish() == 0
+    assert f"{cell.scores['summary/error']:.4g}" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("name", ["tigger", "tigger-i", "damnets", "age", "d2g2"])
@@ -77,6 +77,18 @@ def test_neural_checkpoints(name, tmp_path):
 
 
 def test_analyses_and_memos():
-    (row,) = ANALYSIS.read_json(SAMPLES / "analysis-1.json")["rows"]
-    assert (row["step"], row["scores"]["privacy/edge_overlap"]) == (0, 1)
+    (row,) = ANALYSIS.read(SAMPLES / "analysis-1.json").rows
+    assert (row.step, row.scores["privacy/edge_overlap"]) == (0, 1)
     assert MEMO.read_archive(SAMPLES / "memo-1.npz")[1]["w"].tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(("stored_as", "name"), [(CELL, "cell"), (ANALYSIS, "analysis")])
+def test_a_record_is_written_again_with_nothing_lost_or_added(stored_as, name, tmp_path):
+    stored_as.write(tmp_path / "again", stored_as.read(sample := SAMPLES / f"{name}-1.json"))
+    assert json.loads((tmp_path / "again").read_text()) == json.loads(sample.read_text())
+
+
+def test_results_are_written_again_with_nothing_lost(tmp_path):
+    tggbench.Results.load(sample := SAMPLES / "results-1.json").save(tmp_path / "again")
+    again = json.loads((tmp_path / "again").read_text())
+    assert again == {"analyses": []} | json.loads(sample.read_text())

@@ -1,8 +1,12 @@
 """Errors that the user can mend. The command line prints them without a traceback."""
 
 import re
-from collections.abc import Iterable
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+
+_MAX_REASON = 500
 
 
 class InputError(ValueError):
@@ -15,6 +19,27 @@ class DatasetUnavailableError(InputError):
 
 class TrainingError(InputError):
     """A network diverged, or would not fit in memory."""
+
+
+@contextmanager
+def needing_pipeline(what: str) -> Iterator[None]:
+    """Round imports of ``experiments``, whose libraries are an optional extra."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{what} needs {error.name}. Install tggbench with its extra: "
+            "pip install '.[pipeline]'."
+        ) from error
+
+
+def reason_for(error: Exception) -> str:
+    """One line on the exception being handled. An unexpected one also prints its traceback."""
+    if isinstance(error, InputError):
+        return str(error)[:_MAX_REASON]
+    traceback.print_exception(error)
+    cause = "Out of memory" if isinstance(error, MemoryError) else type(error).__name__
+    return f"{cause}: {error}"[:_MAX_REASON]
 
 
 def without_quoted(message: str) -> str:

@@ -105,6 +105,13 @@ def load_generated(
     return graph
 
 
+def name_of(source: Any, graph: TemporalGraph) -> str:
+    """What the tables call a graph that was loaded from ``source``."""
+    if _is_path(source):
+        return str(source)
+    return f"{'synthetic ' * bool(graph.info.get('synthetic'))}data {graph.fingerprint[:8]}"
+
+
 def source_files(source: Any, *, features: Any = None, labels: Any = None) -> list[Path]:
     """The files that ``load`` may read for these arguments, but for a named dataset's own."""
     files = []

@@ -1,11 +1,20 @@
-"""What a group of metrics hands back, and how it keeps what it learned of the original."""
+"""How a score is declared, what a scorer hands back, and how it keeps what it has learned."""
 
+import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 from tggbench.arrays import AnyArray
+from tggbench.errors import InputError, require_known
 
+SUMMARY = "Summary"
+"""The heading that comes first."""
+NEEDS = {"features": "node features", "labels": "node labels", "flows": "weights", "sides": "sides"}
+"""The optional parts of a ``TemporalGraph``, and what a sentence calls them."""
+
+Direction: TypeAlias = Literal["lower", "higher", "neither"]
 Arrays: TypeAlias = Mapping[str, AnyArray]
 Memo: TypeAlias = Callable[[str, Callable[[], Arrays]], Arrays]
 """``memo(name, compute)`` gives ``compute()``, perhaps as kept by an earlier process.
@@ -16,6 +25,35 @@ Its maker keys it on the original, the settings and the code, so a plain name is
 
 def no_memo(name: str, compute: Callable[[], Arrays]) -> Arrays:
     return compute()
+
+
+@dataclass(frozen=True)
+class Score:
+    """All that tables, ``--require``, tuning, MLflow and the report know of a score.
+
+    >>> Score("hubs/largest", "Relative error of the largest degree", better="lower").name
+    'hubs/largest'
+    """
+
+    name: str
+    meaning: str
+    better: Direction = "lower"
+    range: tuple[float, float] = (-math.inf, math.inf)
+    """A value outside it is a fault, and is reported as no value."""
+    needs: tuple[str, ...] = ()
+    """Among ``features``, ``labels``, ``flows`` and ``sides``. Both graphs must have them."""
+    heading: str = ""
+    """Where it stands in a table, if not under its group's title."""
+    by_id: bool = False
+    """It compares node ids, so it shows nothing of a generator that makes new ones."""
+
+    def __post_init__(self) -> None:
+        # These names are valid in a condition, in an objective and in MLflow.
+        if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)+", self.name):
+            raise InputError(f"A score has a name such as 'hubs/largest', not {self.name!r}.")
+        require_known("direction", self.better, get_args(Direction))
+        for need in self.needs:
+            require_known("need", need, NEEDS)
 
 
 @dataclass
@@ -31,6 +69,8 @@ class Scores:
     """A sentence on a score that is an estimate, or that leaves something out."""
     details: dict[str, Any] = field(default_factory=dict)
     """What a figure needs. Never a node's id."""
+    gaps: dict[str, float] = field(default_factory=dict)
+    """A distance as a share of the sizes compared, for the scores that are derived from it."""
 
     def update(self, other: "Scores") -> None:
         for name, entries in vars(other).items():

@@ -1,6 +1,6 @@
 """Tables for the terminal. Text is never read as markup, and numbers are never cut short."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from rich import box
 from rich.cells import cell_len
@@ -9,7 +9,6 @@ from rich.table import Table
 from rich.text import Text
 
 _PADDING = 3
-LEGEND = "Lower is better, except for utility and NNDR. A dash does not apply."
 
 
 def printable(text: str) -> str:
@@ -35,13 +34,15 @@ def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]
     Console().print(table)
 
 
-def print_scores(title: str, columns: Sequence[tuple[str, Mapping[str, str]]]) -> None:
+def print_scores(
+    title: str, columns: Sequence[tuple[str, Mapping[str, str]]], better_high: Collection[str] = ()
+) -> None:
     """Print a row for each score and a column for each graph, in as many parts as must be."""
     if not columns:
         return
     console = Console()
-    names = list(dict.fromkeys(name for _, cells in columns for name in cells))
-    room = console.width - max(map(cell_len, names)) - _PADDING
+    names = {name: name + " ↑" * (name in better_high) for _, cells in columns for name in cells}
+    room = console.width - max(map(cell_len, names.values())) - _PADDING
     parts: list[list[tuple[str, Mapping[str, str]]]] = []
     used = room
     for heading, cells in columns:
@@ -52,7 +53,7 @@ def print_scores(title: str, columns: Sequence[tuple[str, Mapping[str, str]]]) -
         parts[-1].append((heading, cells))
         used += width
     for part in parts:
-        rows = [[name, *(cells.get(name, "-") for _, cells in part)] for name in names]
+        rows = [[names[name], *(cells.get(name, "-") for _, cells in part)] for name in names]
         table = _table(title, ["score", *(heading for heading, _ in part)], rows)
         table.columns[0].no_wrap = True
         for column in table.columns[1:]:

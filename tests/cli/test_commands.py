@@ -8,7 +8,8 @@ import pytest
 import tggbench
 from tggbench.cli.main import main
 from tggbench.generators.registry import control_names
-from tggbench.metrics.catalogue import DIRECTIONS, MEMBERSHIP
+from tggbench.metrics.groups import Catalogue
+from tggbench.metrics.privacy.copying.membership import MEMBERSHIP
 
 from strategies import random_graph
 
@@ -113,7 +114,9 @@ def test_every_group_is_scored_by_default(run):
     (row,) = json.loads(run("evaluate real.csv real.csv --set encoder.steps=2 --json").out)[
         "results"
     ]
-    expected = [name for name in DIRECTIONS if "_features" not in name and name not in MEMBERSHIP]
+    expected = [
+        name for name in Catalogue().scores if "_features" not in name and name not in MEMBERSHIP
+    ]
     assert list(row["scores"]) == expected
     assert (row["scores"]["privacy/nndr_dtw"], row["scores"]["privacy/snapshot_overlap"]) == (0, 1)
     assert {name for name, value in row["scores"].items() if value is None} == set(row["reasons"])

@@ -13,15 +13,25 @@ import tggbench
 from tggbench.datasets.catalogue import DATASETS
 from tggbench.experiments import layout
 from tggbench.experiments.params import read_params
-from tggbench.experiments.records import CELL, STATUS
-from tggbench.experiments.stages import analyses, datasets, generation, scoring, summary
+from tggbench.experiments.stages import (
+    audit,
+    datasets,
+    generation,
+    kernel,
+    reporting,
+    scoring,
+    sensitivity,
+    summary,
+)
 from tggbench.experiments.stages import track as tracking
 from tggbench.experiments.stages.memo import folder_memo
 from tggbench.experiments.stages.plan import plan
 from tggbench.experiments.tracking.runs import remarks_of
 from tggbench.experiments.tracking.store import open_experiment
+from tggbench.io.storage.results import CELL, STATUS
 
 from project import ROOT, Project
+from strategies import OWN_SCORES
 
 
 @pytest.fixture
@@ -41,8 +51,8 @@ def params_of(project):
 
 def prepare(params):
     for name in params.datasets:
-        STATUS.write_json(layout.status("fetch", name), datasets.fetch(params, name))
-        STATUS.write_json(layout.status("prepare", name), datasets.prepare(params, name))
+        STATUS.write(layout.status("fetch", name), datasets.fetch(params, name))
+        STATUS.write(layout.status("prepare", name), datasets.prepare(params, name))
 
 
 def run_to_summary(params):
@@ -118,9 +128,9 @@ def test_a_cell_beyond_its_limits_is_recorded(project, behaviour, limits, reason
     project.behave(behaviour)
     project.params["limits"] |= limits
     status = generation.generate(params_of(project), "example", "flaky")
-    record = CELL.read_json(layout.generated("example", "flaky") / "flaky.full.1.json")
-    assert status["state"] == record["state"] == "failed"
-    assert record["reason"].startswith(reason)
+    record = CELL.read(layout.generated("example", "flaky") / "flaky.full.1.json")
+    assert status.state == record.state == "failed"
+    assert record.reason.startswith(reason)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="concerns Linux's accounting")
@@ -128,8 +138,8 @@ def test_a_cells_peak_memory_is_not_inherited_from_its_launcher(project):
     prepare(params_of(project))
     ballast = b"x" * 600_000_000
     generation.generate(params_of(project), "example", "flaky")
-    record = CELL.read_json(layout.generated("example", "flaky") / "flaky.full.0.json")
-    assert 0 < record["cost"]["peak_memory_mb"] < len(ballast) / 1e6
+    record = CELL.read(layout.generated("example", "flaky") / "flaky.full.0.json")
+    assert 0 < record.cost["peak_memory_mb"] < len(ballast) / 1e6
 
 
 def test_dear_groups_can_be_kept_to_the_first_seed(project):
@@ -168,7 +178,7 @@ def test_a_killed_stage_takes_its_worker_along(project):
 def test_a_broken_file_fails_the_run(project, capsys):
     (project.folder / "data/example.csv").write_text("src,dst,t\na,b\n")
     run_to_summary(params_of(project))
-    assert summary.finish() == 1
+    assert reporting.finish() == 1
     assert "Failed: example. data/example.csv, line 2" in capsys.readouterr().err
 
 
@@ -179,7 +189,7 @@ def test_a_dataset_that_turns_up_is_fetched_and_then_kept(project, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("tggbench.datasets.fetching.local_copies", lambda file: [])
         prepare(params)
-        assert STATUS.read_json(layout.status("fetch", "collegemsg"))["state"] == "unobtainable"
+        assert STATUS.read(layout.status("fetch", "collegemsg")).state == "unobtainable"
     plan(params)
     assert not layout.status("fetch", "collegemsg").exists()
     prepare(params)
@@ -226,6 +236,31 @@ def test_mlflow_holds_each_cell_once_and_whole_even_after_an_interruption(projec
     assert len(client.search_runs([experiment])) == 2
 
 
+def test_a_users_score_reaches_the_tables_the_report_and_mlflow(project, monkeypatch, capsys):
+    (project.folder / "sizes.py").write_text(OWN_SCORES)
+    monkeypatch.delitem(sys.modules, "sizes", raising=False)
+    project.params["evaluation"]["metrics"] = ["sizes:Sizes"]
+    plan(params := params_of(project))
+    run_to_summary(params)
+    tracking.track(params)
+    reporting.report()
+    assert reporting.finish() == 0
+    assert "privacy/volume ↑" in capsys.readouterr().out
+    assert "Edges &lt;kept&gt;" in layout.REPORT.read_text()
+    assert "privacy/volume" in layout.SCORES_CSV.read_text()
+    edges = tggbench.load("data/example.csv", bin="1d").num_edges
+    logged = sorted(run.data.metrics["privacy/volume"] for run in project.runs())
+    assert logged == [edges // 2 / edges, -(-edges // 2) / edges]
+
+    before = (layout.PLAN / "scoring").read_text()
+    (project.folder / "sizes.py").write_text(OWN_SCORES.replace("/ self", "* 2 / self"))
+    plan(params)
+    assert (layout.PLAN / "scoring").read_text() != before
+    scoring.evaluate(params, "example", "flaky")
+    again = CELL.read(layout.scores("example", "flaky") / "flaky.full.1.json")
+    assert again.scores == {"privacy/volume": 2 * logged[0]}
+
+
 def test_one_entry_adds_a_file_to_the_shipped_profile(tmp_path):
     text = (ROOT / "params.yaml").read_text().replace("# example: {path", "example: {path")
     (tmp_path / "params.yaml").write_text(text)
@@ -256,11 +291,12 @@ def test_the_analyses_reach_the_summary_and_mlflow(project, capsys):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TGGBENCH_MIRROR", str(project.folder / "mirror"))
         patch.setenv("TGGBENCH_CACHE", str(project.folder / "mirror"))
-        states = [getattr(analyses, kind)(params, *t)["state"] for kind, t in targets.items()]
+        stages = audit.audit, sensitivity.sensitivity, kernel.forecast, kernel.classify
+        states = [run(params, *t).state for run, t in zip(stages, targets.values(), strict=True)]
     assert states == ["ok", "ok", "ok", "unobtainable"]
     run_to_summary(params)
     tracking.track(params)
-    assert summary.finish() == 0
+    assert reporting.finish() == 0
     assert "Warning: no classify/dblp_ct1" in capsys.readouterr().err
 
     assert [run.data.metrics["privacy/membership_auc"] for run in project.runs()] == [1, 1]
@@ -288,10 +324,10 @@ def test_a_memo_computes_once_for_the_same_inputs(tmp_path):
 def test_an_id_in_a_failure_reaches_neither_the_report_nor_mlflow(project, capsys):
     (project.folder / "data/example.csv").write_text("src,dst,t\na,b,1\na,2,secret\n")
     run_to_summary(params_of(project))
-    summary.report()
-    summary.finish()
+    reporting.report()
+    reporting.finish()
     assert "secret" in capsys.readouterr().err
     published = [path.read_text() for path in layout.REPORT.parent.iterdir()]
-    published.append(remarks_of(project.results()["example", "flaky", 0])["reason"])
+    published.append(remarks_of(tggbench.Results.load(layout.RESULTS)[0])["reason"])
     assert all("secret" not in text for text in published)
     assert "line 3" in layout.REPORT.read_text()

@@ -9,6 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from typing import ClassVar
 
 import pytest
 from loopback import dask_cluster
@@ -20,10 +21,11 @@ from tggbench.experiments.tracking.store import open_experiment
 from tggbench.experiments.tuned import read_tuned
 from tggbench.experiments.tuning.study import Study
 from tggbench.experiments.tuning.task import Objective, Task
-from tggbench.experiments.tuning.trial import TrialRunner
+from tggbench.experiments.tuning.trial import TrialResult, TrialRunner
 from tggbench.generators.registry import control_names, generator_class, registered
 
 from project import ROOT, Project, read_yaml, wait_until
+from strategies import OWN_SCORES
 
 # Its nth fit does what the file `plan` says for n. Its validation loss is `level`.
 _TOY = """
@@ -227,6 +229,43 @@ def test_a_study_resumes_only_as_it_began(project, run):
     assert len(tuning_runs()[2]) == 2
 
 
+def test_a_users_score_is_an_objective_and_an_edit_to_it_stops_a_resume(run, monkeypatch):
+    Path("sizes.py").write_text(OWN_SCORES)
+    monkeypatch.delitem(sys.modules, "sizes", raising=False)
+    command = "tune example --model toy:Switch --metrics sizes:Sizes --objective privacy/volume"
+    result = run(f"{command} --json")
+    assert (result["direction"], result["best"]["settings"]) == ("higher", {"level": 0.5})
+    Path("sizes.py").write_text(f"{OWN_SCORES}# edited")
+    assert "different code" in run(command, 2)
+
+
+def test_an_instance_is_tuned_in_this_process_and_never_resumed(project):
+    class Local:
+        search_space: ClassVar = {"share": (0.2, 1.0)}
+
+        def __init__(self, share=0.2, stop=None):
+            self.share, self.stop = share, stop
+
+        def fit(self, graph):
+            self.events = graph.events
+            if self.share == self.stop:
+                raise KeyboardInterrupt
+
+        def sample(self, seed):
+            return self.events[: int(self.share * len(self.events))]
+
+    real = tggbench.load("data/example.csv", bin="1d")
+    with pytest.raises(KeyboardInterrupt):
+        tggbench.tune(real, Local(0.6, stop=0.6))
+    assert [run.info.status for run in tuning_runs()[2]] == ["KILLED"]
+    settings, study = tggbench.tune(real, Local(0.6), objective="summary/error")
+    assert settings == {"share": 1.0, "stop": None}
+    assert [len(study.trials), study.trials[0].params, study.best_value] == [3, {"share": 0.6}, 0]
+    assert Path("tuned.yaml").read_text() == ""
+    with pytest.raises(tggbench.InputError, match="Put it in a module"):
+        tggbench.tune(real, Local, jobs=2)
+
+
 def test_a_study_that_only_fails_ends_and_tries_its_default_again(run):
     Path("plan").write_text("raise " * 50)
     assert "No trial has been completed. RuntimeError: no luck" in run(
@@ -264,9 +303,9 @@ def test_two_studies_on_one_journal_share_the_work(tmp_path):
     trials = [first.begin(3), second.begin(3), first.begin(3)]
     assert second.begin(3) is None
     assert len({json.dumps(trial.params) for trial in trials}) == 3
-    second.finish(trials[1], "complete", {"value": 0.75})
-    assert [trial["state"] for trial in first.trials()] == ["running", "complete", "running"]
-    assert first._study.best_value == -0.75
+    second.finish(trials[1], "complete", TrialResult(value=0.75))
+    assert [trial.state for trial in first.trials()] == ["running", "complete", "running"]
+    assert first.journal.best_value == -0.75
     with pytest.raises(tggbench.InputError, match="is running"):
         Study(tmp_path / "study", dymond_task(), restart=True)
 
@@ -276,9 +315,9 @@ def test_dymond_is_fitted_once_for_all_trials(monkeypatch):
     task = replace(dymond_task(), graph=tggbench.load(ROOT / "data/example.csv", bin="1d"))
     runner = TrialRunner(task, "cpu", 1)
     runner({})
-    expected = TrialRunner(task, "cpu", 1)({"rate_scale": 3})["scores"]
+    expected = TrialRunner(task, "cpu", 1)({"rate_scale": 3}).scores
     monkeypatch.setattr(task.kind, "_fit", lambda *_: pytest.fail("fitted again"))
-    assert runner({"rate_scale": 3})["scores"] == expected != runner({})["scores"]
+    assert runner({"rate_scale": 3}).scores == expected != runner({}).scores
 
 
 @pytest.mark.parametrize("folder", [".", "paper"])
@@ -293,7 +332,7 @@ def test_a_stored_study_resumes_and_its_tuned_file_opens(tmp_path):
     shutil.copy(ROOT / "tests/samples/tuned-1.yaml", tmp_path / "tuned.yaml")
     study = Study(tmp_path / "study", dymond_task())
     default, other = study.trials()
-    assert (default["default"], other["value"]) == (True, other["scores"]["summary/error"])
+    assert (default.default, other.value) == (True, other.scores["summary/error"])
     assert study.begin(3).number == 2
     entries = read_tuned(tmp_path)["d"]
-    assert (entries["dymond"].settings, entries["age"]) == (other["settings"], None)
+    assert (entries["dymond"].settings, entries["age"]) == (other.settings, None)

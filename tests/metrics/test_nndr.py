@@ -5,9 +5,9 @@ import pytest
 
 import tggbench
 from tggbench import TemporalGraph
-from tggbench.analyses.sensitivity import sensitivity
-from tggbench.metrics.catalogue import DIRECTIONS
+from tggbench.analyses.sensitivity import perturbed_results
 from tggbench.metrics.evaluation import Evaluator
+from tggbench.metrics.groups import Catalogue
 from tggbench.metrics.networks.settings import EncoderSettings, NndrSettings
 from tggbench.metrics.privacy import embedder
 from tggbench.metrics.privacy.nndr import Nndr
@@ -15,7 +15,7 @@ from tggbench.metrics.privacy.nndr import Nndr
 from strategies import random_graph
 
 SMALL = EncoderSettings(width=8, truncation=3, steps=4)
-NAMES = {name for name in DIRECTIONS if name.startswith("privacy/nndr")}
+NAMES = {name for name in Catalogue().scores if name.startswith("privacy/nndr")}
 PLAIN = {name for name in NAMES if "_features" not in name}
 FEATURES = np.random.default_rng(0).normal(size=(6, 40, 2))
 REAL = random_graph(40, 6, 400, features=FEATURES, labels=["a", "b"] * 20)
@@ -150,7 +150,7 @@ def test_every_embedder_of_a_sensitivity_analysis_has_its_own_memo():
         names.append(name)
         return compute()
 
-    sensitivity(Evaluator(REAL, "nndr", memo=memo, encoder=SMALL.model_dump()), rates=[0.5])
+    perturbed_results(Evaluator(REAL, "nndr", memo=memo, encoder=SMALL.model_dump()), rates=[0.5])
     assert len(names) == len(set(names)) == 4
 
 

@@ -10,9 +10,9 @@ from tslearn.metrics import dtw as tslearn_dtw
 
 import tggbench
 from tggbench import TemporalGraph
-from tggbench.metrics.catalogue import DIRECTIONS
 from tggbench.metrics.fidelity import centrality, dtw, temporal
 from tggbench.metrics.fidelity.quality import snapshot_statistics
+from tggbench.metrics.groups import Catalogue
 
 from strategies import random_graph
 
@@ -84,7 +84,9 @@ def test_tied_components_share_the_eigenvector():
 
 def test_a_copy_scores_zero_on_every_listed_score():
     real = random_graph(20, 4, 100, features=np.random.default_rng(0).normal(size=(4, 20, 2)))
-    listed = [n for n in DIRECTIONS if n.startswith(("quality", "temporal", "summary/error"))]
+    listed = [
+        n for n in Catalogue().scores if n.startswith(("quality", "temporal", "summary/error"))
+    ]
     assert fidelity(real, real).scores == dict.fromkeys(listed, 0)
 
 

@@ -1,6 +1,6 @@
 """Result records with chosen scores."""
 
-from tggbench.report.comparisons import compare
+from tggbench.report.comparisons import comparisons_of
 from tggbench.report.records import checked_results
 
 ERROR = "summary/error"
@@ -30,4 +30,4 @@ def seeds(model, score, values, /, **fields):
 
 
 def comparisons(records):
-    return compare(checked_results(records))
+    return comparisons_of(checked_results(records))

@@ -1,1 +1,1 @@
-"""Work that needs both a generator and the scores."""
+"""Whole jobs. Each command that fits or scores is one call here."""

@@ -2,9 +2,11 @@
 
 from tggbench.generators.base import Generator, checked_seed
 from tggbench.graph import TemporalGraph, require_graph
-from tggbench.metrics.catalogue import EvaluationSettings
-from tggbench.metrics.evaluation import Evaluation, as_evaluation
+from tggbench.metrics.evaluation import Evaluation, result_of, terms_of
+from tggbench.metrics.groups import Catalogue
 from tggbench.metrics.privacy.copying.membership import Membership
+from tggbench.metrics.settings import EvaluationSettings
+from tggbench.results import Result
 
 
 class Audit:
@@ -14,13 +16,13 @@ class Audit:
         self, original: TemporalGraph, model: Generator, *, seed: int = 0, device: str = "auto"
     ) -> None:
         require_graph(original)
-        self._settings = EvaluationSettings(seed=checked_seed(seed))
+        self._terms = terms_of(original, EvaluationSettings(seed=checked_seed(seed)))
         self._membership = Membership(original, seed)
         self.model = model.fit(self._membership.training, seed=seed, device=device)
 
-    def score(self, sample: TemporalGraph) -> Evaluation:
+    def score(self, sample: TemporalGraph) -> Result:
         """Attack a sample of ``model``."""
-        return as_evaluation(self._membership.score(sample), self._settings)
+        return self._terms | result_of(self._membership.score(sample), Catalogue())
 
 
 def audit(
@@ -33,4 +35,5 @@ def audit(
 ) -> Evaluation:
     """Whether a sample tells which pairs ``model`` was trained on. This replaces its fit."""
     mode = model.checked_mode(mode)
-    return Audit(original, model, seed=seed, device=device).score(model.sample(seed, mode=mode))
+    attack = Audit(original, model, seed=seed, device=device)
+    return Evaluation.of(attack.score(model.sample(seed, mode=mode)))

@@ -1,13 +1,18 @@
 """Every score against growing perturbation, as in the study's Tables 4 to 6 and 15."""
 
 import logging
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tggbench.generators.controls.randomised import Rewire
 from tggbench.graph import TemporalGraph
-from tggbench.metrics.catalogue import parts_of
+from tggbench.loading import load, name_of
 from tggbench.metrics.evaluation import Evaluator
+from tggbench.metrics.groups import Metrics
+from tggbench.progress import progress
+from tggbench.report.results import Results
+from tggbench.results import Result
 
 log = logging.getLogger(__name__)
 
@@ -15,31 +20,44 @@ RATES = (0, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9)
 
 
 def sensitivity(
-    evaluator: Evaluator, rates: Sequence[float] = RATES, device: str = "auto"
-) -> list[dict[str, Any]]:
-    """A result for the control ``rewire`` at each rate.
+    original: TemporalGraph | str | os.PathLike[str],
+    *,
+    rates: Sequence[float] = RATES,
+    metrics: Metrics = None,
+    seed: int = 0,
+    device: str = "auto",
+    evaluation: Mapping[str, Any] | None = None,
+    name: str | None = None,
+) -> Results:
+    """A result for the control ``rewire`` at each rate. The rest is as in ``compare``.
 
     NNDR is also given for the embedder's other inputs, with ``_both`` or ``_neither`` in place of
     ``_features``.
     """
-    original, seed = evaluator.original, evaluator.settings.seed
-    controls = [Rewire(rate=rate) for rate in rates]
-    variants = _nndr_variants(evaluator, device)
-    rows = []
-    for control in controls:
-        name = f"rewire {control.settings.rate * 100:g}%"
-        log.info("Scoring %s.", name)
-        perturbed = control.fit(original).sample(seed)
-        row = {"name": name, "control": True, "mode": "full", "rate": control.settings.rate}
-        row |= perturbed.info | evaluator.evaluate(perturbed).as_json()
-        for inputs, variant in variants.items():
-            _add_variant(row, inputs, variant, perturbed)
-        rows.append(row)
-    return rows
+    real = load(original)
+    evaluator = Evaluator(real, metrics, device=device, **{"seed": seed, **(evaluation or {})})
+    dataset = Result(dataset=name or name_of(original, real))
+    return Results(dataset | result for result in perturbed_results(evaluator, rates))
 
 
-def _nndr_variants(evaluator: Evaluator, device: str) -> dict[str, Any]:
-    if "nndr" not in parts_of(evaluator.metrics):
+def perturbed_results(evaluator: Evaluator, rates: Sequence[float] = RATES) -> list[Result]:
+    controls, variants = [Rewire(rate=rate) for rate in rates], _nndr_variants(evaluator)
+    results: list[Result] = []
+    with progress("Perturbing", len(controls)) as show:
+        for control in controls:
+            rate = control.settings.rate
+            about = Result(model=f"rewire {rate * 100:g}%", control=True, mode="full", rate=rate)
+            show(len(results), about.name)
+            log.info("Scoring %s.", about.name)
+            perturbed = control.fit(evaluator.original).sample(evaluator.settings.seed)
+            results.append(about | Result(**perturbed.info) | evaluator.result(perturbed))
+            for inputs, variant in variants.items():
+                _add_variant(results[-1], inputs, variant, perturbed)
+    return results
+
+
+def _nndr_variants(evaluator: Evaluator) -> dict[str, Any]:
+    if "nndr" not in evaluator.catalogue.chosen:
         return {}
     from tggbench.metrics.privacy.nndr import Nndr
 
@@ -51,7 +69,7 @@ def _nndr_variants(evaluator: Evaluator, device: str) -> dict[str, Any]:
             settings.encoder,
             settings.nndr.model_copy(update={"inputs": inputs}),
             seed=settings.seed,
-            device=device,
+            device=evaluator.device,
             memo=evaluator.memo,
         )
         for inputs in applicable
@@ -59,8 +77,9 @@ def _nndr_variants(evaluator: Evaluator, device: str) -> dict[str, Any]:
     }
 
 
-def _add_variant(row: dict[str, Any], inputs: str, nndr: Any, graph: TemporalGraph) -> None:
-    result = nndr.score(graph, spaces=["_features"])
-    found = {"scores": dict.fromkeys(result.reasons) | result.scores}
-    for section, entries in (found | {"reasons": result.reasons, "notes": result.notes}).items():
-        row[section] |= {n.replace("_features", f"_{inputs}"): v for n, v in entries.items()}
+def _add_variant(result: Result, inputs: str, nndr: Any, graph: TemporalGraph) -> None:
+    found = nndr.score(graph, spaces=["_features"])
+    scores = dict.fromkeys(found.reasons) | found.scores
+    for part, entries in [("scores", scores), ("reasons", found.reasons), ("notes", found.notes)]:
+        for name, entry in entries.items():
+            getattr(result, part)[name.replace("_features", f"_{inputs}")] = entry

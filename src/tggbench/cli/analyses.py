@@ -32,15 +32,16 @@ def audit(
 ) -> None:
     """Test whether a generator's output tells which pairs it was trained on, beside `random`."""
     from tggbench.analyses.audit import Audit
-    from tggbench.metrics.catalogue import MEMBERSHIP, EvaluationSettings
+    from tggbench.analyses.evaluate import most_exposed
     from tggbench.metrics.conditions import Condition
-    from tggbench.metrics.privacy.copying.overlap import Overlap
+    from tggbench.metrics.groups import Catalogue
+    from tggbench.report.printing import print_each, print_remarks
     from tggbench.settings import recorded
 
     conditions = [Condition.parse(text) for text in requirements or []]
-    for condition in conditions:
-        if condition.score not in MEMBERSHIP:
-            raise InputError(f"An audit gives {' and '.join(MEMBERSHIP)}, not {condition.score}.")
+    for score in (condition.score for condition in conditions):
+        if not Catalogue().group_of(score).needs_refit:
+            raise InputError(f"An audit gives no {score}. Give `evaluate` the --require.")
     choice = Choice(graph, reading, profile)
     audited = choice.generator(model, assignments)
     contenders = [(model, audited, audited.checked_mode(mode))]
@@ -48,25 +49,24 @@ def audit(
         contenders.append(("random", tggbench.generator("random"), "full"))
     real = choice.graph()
 
-    rows = []
+    found = []
     for name, generator, its_mode in contenders:
         log.info("Fitting %s without a fifth of the pairs.", name)
         with options.prints_as_notices():
             attack = Audit(real, generator, seed=seed, device=device)
             sample = generator.sample(seed, mode=its_mode)
-        row = {"name": name, "control": generator.is_control, "mode": its_mode}
-        row |= {"settings": recorded(generator.settings)}
-        if exposed and generator is audited:
-            row["exposed"] = Overlap(real).most_exposed(sample, exposed)
-        rows.append(row | attack.score(sample).as_json())
+        about = {"dataset": graph, "model": name, "control": generator.is_control, "mode": its_mode}
+        result = tggbench.Result.model_validate(about | {"settings": recorded(generator.settings)})
+        result |= most_exposed(real, sample, exposed if generator is audited else 0)
+        found.append(result | attack.score(sample))
 
     if as_json:
-        options.print_json(results.document(graph, real, EvaluationSettings(seed=seed), rows))
+        results.print_document(found)
     else:
-        results.print_rows(f"Membership inference on {graph}", rows)
-        results.print_remarks(rows)
+        print_each(f"Membership inference on {graph}", found)
+        print_remarks(found)
         print("A stronger attack may find more: a low value is no guarantee.")
-    results.enforce(conditions, rows[:1])
+    results.enforce(conditions, found[:1])
 
 
 @reads_graph
@@ -89,27 +89,30 @@ def sensitivity(
     reading: Reading,
 ) -> None:
     """Show how every score moves as more of the graph is replaced at random."""
-    from tggbench.analyses import sensitivity as analysis
+    from tggbench.analyses.sensitivity import RATES
+    from tggbench.report.printing import print_each, print_remarks
 
-    shares = analysis.RATES if rates is None else _numbers(rates)
-    settings = results.evaluation_settings(assignments, population, seed)
+    shares = RATES if rates is None else _numbers(rates)
+    settings = results.evaluation_settings(options.parse_assignments(assignments), population, seed)
     if figure:
         from tggbench.report.saving import figure_format
 
         figure_format(figure)
     real = tggbench.load(graph, **reading)
-    evaluator = tggbench.Evaluator(real, metrics, device=device, **settings)
-    rows = analysis.sensitivity(evaluator, shares, device)
+    with options.prints_as_notices():
+        found = tggbench.sensitivity(
+            real, rates=shares, metrics=metrics, device=device, evaluation=settings, name=graph
+        )
     if as_json:
-        options.print_json(results.document(graph, real, evaluator.settings, rows))
+        results.print_document(found)
     else:
-        short = [row | {"name": row["name"].removeprefix("rewire ")} for row in rows]
-        results.print_rows(f"{graph} with a share of its edges and feature values replaced", short)
-        results.print_remarks(short)
+        short = [each | tggbench.Result(model=each.name.removeprefix("rewire ")) for each in found]
+        print_each(f"{graph} with a share of its edges and feature values replaced", short)
+        print_remarks(short)
     if figure:
         from tggbench.report.sensitivity import draw_sensitivity
 
-        draw_sensitivity(rows, graph, figure)
+        draw_sensitivity(found, graph, figure)
         log.info("Wrote the figure to %s.", figure)
 
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import tggbench
 from tggbench.cli import options
 
 
@@ -13,19 +14,15 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Test a generator against the contract, on small made-up graphs. Status 1 if it fails."""
-    from tggbench.generators.battery import run_battery
-    from tggbench.generators.registry import generator_class
     from tggbench.terminal import printable
 
-    settings = options.parse_assignments(assignments)
     with options.prints_as_notices():
-        outcomes = list(run_battery(generator_class(model), settings))
-    passed = all(outcome.state != "failed" for outcome in outcomes)
+        checks = tggbench.check(model, options.parse_assignments(assignments))
     if as_json:
-        options.print_json({"model": model, "passed": passed, "checks": [*map(vars, outcomes)]})
+        options.print_json(
+            {"model": model, "passed": checks.passed, "checks": [*map(vars, checks)]}
+        )
     else:
-        for outcome in outcomes:
-            reason = f". {outcome.reason}" if outcome.reason else ""
-            print(printable(f"{outcome.state:7} {outcome.check}{reason}"))
-    if not passed:
+        print(*(printable(str(outcome)) for outcome in checks), sep="\n")
+    if not checks.passed:
         raise typer.Exit(1)

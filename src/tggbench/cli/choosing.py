@@ -5,7 +5,7 @@ from pathlib import Path
 import tggbench
 from tggbench.cli import options
 from tggbench.cli.reading import Reading
-from tggbench.errors import InputError
+from tggbench.errors import InputError, needing_pipeline
 
 
 class Choice:
@@ -16,7 +16,7 @@ class Choice:
         if profile is not None:
             if options.given(reading):
                 raise InputError("With --profile, the reading options are those of params.yaml.")
-            with options.needing_pipeline("--profile"):
+            with needing_pipeline("--profile"):
                 from tggbench.experiments.profiles import Profile
             self._profile = Profile.open(profile)
 
@@ -28,5 +28,5 @@ class Choice:
     def generator(self, model: str, assignments: list[str] | None) -> "tggbench.Generator":
         settings = options.parse_assignments(assignments)
         if entry := self._profile and self._profile.find(model, self._graph):
-            model, settings = entry.generator, entry.given | settings
+            return entry.kind(**{**entry.given, **settings})
         return tggbench.generator(model, **settings)

@@ -84,6 +84,8 @@ def _model_entry(name: str) -> dict[str, Any]:
         "control": kind.is_control,
         "modes": kind.modes,
         "makes_features": kind.makes_features,
+        "makes": kind.makes,
+        "given": kind.given,
         "keeps_node_ids": kind.keeps_node_ids,
         "settings": recorded(kind.settings_type.checked({}, name)),
     }

@@ -10,7 +10,18 @@ from typing import Annotated
 import typer
 
 import tggbench
-from tggbench.cli import analyses, check, evaluate, generate, graphs, kernel, listings, report, tune
+from tggbench.cli import (
+    analyses,
+    check,
+    compare,
+    evaluate,
+    generate,
+    graphs,
+    kernel,
+    listings,
+    report,
+    tune,
+)
 from tggbench.errors import InputError
 from tggbench.stopping import ending_on_signals
 
@@ -25,6 +36,7 @@ for command in (
     graphs.convert,
     generate.generate,
     evaluate.evaluate,
+    compare.compare,
     analyses.audit,
     analyses.sensitivity,
     tune.tune,

@@ -2,8 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -67,18 +67,6 @@ def given(reading: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: value for name, value in reading.items() if value is not None and value is not False
     }
-
-
-@contextmanager
-def needing_pipeline(what: str) -> Iterator[None]:
-    """Round imports of ``experiments``, whose libraries are an optional extra."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"{what} needs {error.name}. Install tggbench with its extra: "
-            "pip install '.[pipeline]'."
-        ) from error
 
 
 def prints_as_notices() -> AbstractContextManager[object]:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import tggbench
 from tggbench.cli import options
 
 _PIPELINE_RESULTS = Path("outputs/summary/results.json")
@@ -15,7 +16,7 @@ def report(
         list[Path] | None,
         typer.Argument(
             metavar="[RESULTS...]",
-            help=f"JSON from evaluate, audit or the pipeline. By default {_PIPELINE_RESULTS}.",
+            help=f"JSON from a command or the pipeline. By default {_PIPELINE_RESULTS}.",
         ),
     ] = None,
     output: Annotated[
@@ -24,14 +25,13 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Write stored results as one HTML page, with its tables as CSV, Markdown and LaTeX."""
-    from tggbench.report import read_results, report_paths, write_report
+    from tggbench.report import report_paths
     from tggbench.terminal import printable
 
     sources = results or [_PIPELINE_RESULTS]
     for path in report_paths(output):
         options.refuse_overwriting_inputs(path, *sources)
-    records, datasets = read_results(sources)
-    page, *tables = map(str, write_report(records, output, datasets=datasets))
+    page, *tables = map(str, tggbench.Results.load(*sources).write_report(output))
     if as_json:
         options.print_json({"report": page, "tables": tables})
     else:

@@ -9,7 +9,7 @@ import typer
 
 from tggbench.cli import options
 from tggbench.cli.reading import Reading, reads_graph
-from tggbench.errors import InputError
+from tggbench.errors import needing_pipeline
 
 
 @reads_graph
@@ -37,6 +37,10 @@ def tune(
             help="Or validation/loss. By default summary/error + summary/copying.",
         ),
     ] = None,
+    metrics: Annotated[
+        str | None,
+        typer.Option(metavar="GROUPS", help="Any group of your own that the objective needs."),
+    ] = None,
     restart: Annotated[
         bool, typer.Option("--restart", help="Set the existing study aside, and start afresh.")
     ] = False,
@@ -53,24 +57,17 @@ def tune(
     reading: Reading,
 ) -> None:
     """Search a generator's settings with Optuna. --set fixes one. Run it again to resume."""
-    with options.needing_pipeline("tune"):
+    with needing_pipeline("tune"):
+        from tggbench.experiments import layout
         from tggbench.experiments.tuning import command
 
-    pinned = options.parse_assignments(assignments)
-    request = command.Request(graph, model, options.given(reading), pinned, objective, mode, seed)
-    result = command.tune(
-        request,
-        profile,
-        trials=trials,
-        timeout=timeout,
-        jobs=jobs,
-        device=device,
-        restart=restart,
-        scheduler=scheduler,
-    )
-    if result["best"] is None:
-        reasons = [trial["reason"] for trial in result["history"] if trial["reason"]]
-        raise InputError(" ".join(["No trial has been completed.", *reasons[-1:]]))
+    if profile is None and layout.PARAMS.exists() and layout.TUNED.exists():
+        profile = Path()
+    given, pinned = options.given(reading), options.parse_assignments(assignments)
+    request = command.Request(graph, model, given, pinned, objective, metrics, mode, seed)
+    workers = jobs if scheduler else jobs or 1
+    run = command.Run(trials, timeout, workers, scheduler, device, restart)
+    _, result = command.tune(request, profile, run)
     if as_json:
         options.print_json(result)
     else:

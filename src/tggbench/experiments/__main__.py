@@ -10,13 +10,14 @@ from filelock import FileLock
 from tggbench.errors import InputError, require_known
 from tggbench.experiments import layout
 from tggbench.experiments.params import Params, read_params
-from tggbench.experiments.records import FAILED, STATUS, UNOBTAINABLE
 from tggbench.experiments.running.isolation import show_notices
 from tggbench.experiments.tuned import read_yaml
+from tggbench.io.storage.results import STATUS
+from tggbench.results import FAILED, UNOBTAINABLE
 from tggbench.stopping import ending_on_signals
 
 # Named and not imported, so that a stage loads only what it uses.
-_FROM_RESULTS = {"report": "summary:report", "finish": "summary:finish"}
+_FROM_RESULTS = {"report": "reporting:report", "finish": "reporting:finish"}
 _WHOLE_RUN = {"plan": "plan:plan", "summary": "summary:summarise", "track": "track:track"}
 # These record a failure in their status and exit with 0, so that DVC goes on with the rest.
 _FALLIBLE = {
@@ -24,10 +25,10 @@ _FALLIBLE = {
     "prepare": "datasets:prepare",
     "generate": "generation:generate",
     "evaluate": "scoring:evaluate",
-    "audit": "analyses:audit",
-    "sensitivity": "analyses:sensitivity",
-    "classify": "analyses:classify",
-    "forecast": "analyses:forecast",
+    "audit": "audit:audit",
+    "sensitivity": "sensitivity:sensitivity",
+    "classify": "kernel:classify",
+    "forecast": "kernel:forecast",
 }
 
 
@@ -70,10 +71,10 @@ def _call(function: str, *arguments: Any) -> Any:
 
 
 def _without_generators() -> Params:
-    """Checking a generator's settings imports it, and Numba with it. ``plan`` has checked them."""
+    """Checking a generator or a score imports it, and Numba with it. ``plan`` has checked them."""
     values = read_yaml(layout.PARAMS)
     if isinstance(values, dict):
-        values |= {"models": {}, "controls": {}}
+        values |= {"models": {}, "controls": {}, "evaluation": {}}
     return Params.checked(values, str(layout.PARAMS))
 
 
@@ -83,9 +84,9 @@ def _run_fallible(stage: str, params: Params, target: list[str]) -> int:
     lock.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(lock):
         status = _call(f"stages.{_FALLIBLE[stage]}", params, *target)
-        STATUS.write_json(layout.status(stage, *target), status)
-    if status["state"] in (FAILED, UNOBTAINABLE):
-        print(f"{status['state'].capitalize()}: {status['reason']}", file=sys.stderr)
+        STATUS.write(layout.status(stage, *target), status)
+    if status.state in (FAILED, UNOBTAINABLE):
+        print(f"{status.state.capitalize()}: {status.reason}", file=sys.stderr)
     return 0
 
 

@@ -1,8 +1,9 @@
 """Where each stage writes, relative to its ``dvc.yaml``, which must agree with this."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+from tggbench.results import Result
 
 OUTPUTS = Path("outputs")
 PLAN = OUTPUTS / "plan"
@@ -74,9 +75,8 @@ class Cell:
         return scores(self.dataset, self.group) / self.record_path.name
 
     def __str__(self) -> str:
-        return run_name(vars(self))
+        return run_name(self)
 
 
-def run_name(fields: Mapping[str, object]) -> str:
-    """The name of a cell, from its own fields or from its record."""
-    return "{dataset}/{model}/{mode}/{seed}".format_map(fields)
+def run_name(cell: Cell | Result) -> str:
+    return f"{cell.dataset}/{cell.model}/{cell.mode}/{cell.seed}"

@@ -13,13 +13,14 @@ from tggbench.datasets.catalogue import DATASETS
 from tggbench.errors import require_known
 from tggbench.experiments import layout
 from tggbench.experiments.tuned import EMPTY_IF_BLANK, Tuned, TunedEntries, read_tuned, read_yaml
-from tggbench.generators.base import Generator
+from tggbench.generators.contender import Contender
 from tggbench.generators.registry import generator_class
 from tggbench.graph import TemporalGraph
 from tggbench.io.parsing.binning import Binning
 from tggbench.loading import load, source_files
-from tggbench.metrics.catalogue import EvaluationSettings, metric_groups, parts_of
-from tggbench.settings import Settings, recorded
+from tggbench.metrics.groups import Catalogue
+from tggbench.metrics.settings import EvaluationSettings
+from tggbench.settings import Settings
 
 CONTROLS = "controls"
 """The group of all controls, which share their stages. Each model is a group of its own."""
@@ -99,17 +100,19 @@ class Grid(Settings):
 
 
 class EvaluationParams(EvaluationSettings):
-    metrics: Annotated[tuple[str, ...], AfterValidator(metric_groups)] = metric_groups(None)
+    metrics: Annotated[tuple[str, ...], AfterValidator(lambda m: Catalogue(m).names)] = (
+        Catalogue().names
+    )
     first_seed_only: tuple[str, ...] = Field(default=(), exclude=True)
     """Groups too dear to compute for every sample. Each result lists the metrics that it has."""
 
     def for_later_seeds(self) -> Self:
         if not self.first_seed_only:
             return self
-        left = parts_of(self.metrics) - parts_of(metric_groups(self.first_seed_only))
+        left = Catalogue(self.metrics).chosen - Catalogue(self.first_seed_only).chosen
         if not left:
             raise ValueError("first_seed_only leaves no metric for the other seeds.")
-        return self.model_copy(update={"metrics": metric_groups(sorted(left))})
+        return self.model_copy(update={"metrics": Catalogue(sorted(left)).names})
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -141,20 +144,10 @@ class Analyses(Settings):
 
 
 @dataclass(frozen=True)
-class Contender:
-    """One entry of ``models`` or ``controls``."""
+class Entry(Contender):
+    """One of ``models`` or ``controls``. Any tuned settings lie over the profile's."""
 
-    label: str
-    generator: str
-    given: dict[str, Any]
-    """The profile's settings, and over them any tuned ones."""
-    settings: dict[str, Any]
-    """For the record, with the defaults filled in."""
     tuned: Tuned | None
-
-    @property
-    def kind(self) -> type[Generator]:
-        return generator_class(self.generator)
 
 
 class Params(Settings):
@@ -172,7 +165,7 @@ class Params(Settings):
     def groups(self) -> list[str]:
         return [*self.models, CONTROLS]
 
-    def contenders(self, group: str, dataset: str | None = None) -> list[Contender]:
+    def contenders(self, group: str, dataset: str | None = None) -> list[Entry]:
         """With a dataset, what was tuned on it applies."""
         entries = self.controls if group == CONTROLS else {group: self.models[group]}
         contenders = []
@@ -184,8 +177,8 @@ class Params(Settings):
             tuned = None if group == CONTROLS else self._tuned.get(dataset or "", {}).get(label)
             if tuned:
                 given, owner = given | tuned.settings, f"{layout.TUNED}: {dataset}.{label}"
-            settings = recorded(kind.settings_type.checked(given, owner))
-            contenders.append(Contender(label, name, given, settings, tuned))
+            kind.settings_type.checked(given, owner)
+            contenders.append(Entry(label, name, given, tuned))
         return contenders
 
     @model_validator(mode="before")

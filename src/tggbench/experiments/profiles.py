@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tggbench.errors import require_known
 from tggbench.experiments import layout
-from tggbench.experiments.params import Contender, Params, read_params
+from tggbench.experiments.params import Entry, Params, read_params
 from tggbench.graph import TemporalGraph
 
 
@@ -22,7 +22,7 @@ class Profile:
         require_known(f"dataset of {self.folder / layout.PARAMS},", dataset, self.params.datasets)
         return self.params.datasets[dataset].load(dataset, self.folder)
 
-    def find(self, model: str, dataset: str | None = None) -> Contender | None:
+    def find(self, model: str, dataset: str | None = None) -> Entry | None:
         """The entry of ``models`` with this label, or else the first with this generator."""
         entries = [self.params.contenders(label, dataset)[0] for label in self.params.models]
         found = [e for e in entries if e.label == model] + [

@@ -1,35 +1,22 @@
-"""What the stages write down: each stage's status, and each cell's record."""
+"""Which cells a stage has, and which of their records still hold."""
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from math import isfinite
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeVar
 
 from tggbench.errors import InputError
 from tggbench.experiments.layout import Cell
-from tggbench.experiments.params import Contender, Params
-from tggbench.io.storage.formats import Format
+from tggbench.experiments.params import Entry, Params
+from tggbench.io.storage.results import CELL, RecordFile
+from tggbench.results import FAILED, OK, Analysis, Outcome, Result, outcome
 
-Record: TypeAlias = dict[str, Any]
-
-STATUS = Format("tggbench-status", 1)
-CELL = Format("tggbench-cell", 1)
-ANALYSIS = Format("tggbench-analysis", 1)
-
-OK = "ok"
-FAILED = "failed"
-UNOBTAINABLE = "unobtainable"
-SKIPPED = "skipped"
-"""Something earlier was failed or unobtainable."""
+_Keyed = TypeVar("_Keyed", Result, Analysis)
 
 
-def outcome(state: str, reason: str | None = None) -> Record:
-    return {"state": state, "reason": reason}
-
-
-def cells_of(params: Params, dataset: str, group: str) -> dict[Cell, Contender]:
+def cells_of(params: Params, dataset: str, group: str) -> dict[Cell, Entry]:
     return {
         Cell(dataset, group, contender.label, mode, seed): contender
         for contender in params.contenders(group, dataset)
@@ -42,20 +29,12 @@ def digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def finite_curves(curves: Mapping[str, Sequence[float]]) -> Record:
-    return {
-        name: [float(value) if isfinite(value) else None for value in curve]
-        for name, curve in curves.items()
-    }
-
-
-def finished(path: Path, key: str, stored_as: Format = CELL) -> Record | None:
+def finished(stored_as: RecordFile[_Keyed], path: Path, key: str | None) -> _Keyed | None:
     """The record at ``path``, if it is a success with the inputs that ``key`` sums up."""
-    try:
-        record = stored_as.read_json(path)
-    except InputError:
-        return None
-    return record if (record.get("state"), record.get("key")) == (OK, key) else None
+    with suppress(InputError):
+        record = stored_as.read(path)
+        return record if record.is_ok and record.key == key else None
+    return None
 
 
 def keep_only(folder: Path, wanted: Iterable[Path]) -> None:
@@ -66,7 +45,7 @@ def keep_only(folder: Path, wanted: Iterable[Path]) -> None:
             path.unlink()
 
 
-def stage_outcome(paths: Iterable[Path]) -> Record:
+def stage_outcome(paths: Iterable[Path]) -> Outcome:
     """Failed if any of these cells has, so that the stage runs again next time."""
-    reasons = [r["reason"] for r in map(CELL.read_json, paths) if r["state"] == FAILED]
+    reasons = [cell.reason for cell in map(CELL.read, paths) if cell.state == FAILED]
     return outcome(FAILED, reasons[0]) if reasons else outcome(OK)

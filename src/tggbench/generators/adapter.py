@@ -1,7 +1,8 @@
 """Any class with ``fit`` and ``sample``, behind the generator contract."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from copy import deepcopy
 from functools import cache
 from typing import Any, ClassVar
 
@@ -12,11 +13,14 @@ from tggbench.arrays import AnyArray
 from tggbench.errors import InputError
 from tggbench.generators.base import Generator
 from tggbench.graph import TemporalGraph
+from tggbench.plugins import address_of, call_offering
 from tggbench.settings import Settings, recorded
 
 _DECLARATIONS = (
     "modes",
     "makes_features",
+    "makes",
+    "given",
     "keeps_node_ids",
     "uses_gpu",
     "is_random",
@@ -33,14 +37,17 @@ class Adapter(Generator):
 
     wrapped: ClassVar[type]
 
+    def _new_model(self) -> Any:
+        return self.wrapped(**dict(self.settings))
+
     def _fit(self, graph: TemporalGraph, seed: int) -> None:
-        self._model = self.wrapped(**dict(self.settings))
-        _call(self._model.fit, graph, seed=seed, device=self.device)
+        self._model = self._new_model()
+        call_offering(self._model.fit, graph, seed=seed, device=self.device)
         curves = getattr(self._model, "curves", {})
         self.curves = {name: [float(value) for value in curve] for name, curve in curves.items()}
 
     def _sample(self, seed: int, mode: str, **sizes: int) -> TemporalGraph:
-        sample: TemporalGraph | AnyArray | list[Any] = _call(
+        sample: TemporalGraph | AnyArray | list[Any] = call_offering(
             self._model.sample, seed=seed, mode=mode, **sizes
         )
         if isinstance(sample, np.ndarray | list):
@@ -53,7 +60,7 @@ class Adapter(Generator):
 
     def _restore(self, state: Mapping[str, AnyArray]) -> None:
         self._require_state_methods()
-        self._model = self.wrapped(**dict(self.settings))
+        self._model = self._new_model()
         self._model.set_state(dict(state))
 
     def _saved_settings(self) -> dict[str, Any]:
@@ -73,12 +80,54 @@ class Adapter(Generator):
 def adapt(plain: type) -> type[Generator]:
     members = {name: getattr(plain, name) for name in _DECLARATIONS if hasattr(plain, name)}
     members |= {
-        "name": f"{plain.__module__}:{plain.__qualname__}",
+        "name": address_of(plain),
         "wrapped": plain,
         "settings_type": _settings_of(plain),
         "__doc__": plain.__doc__,
     }
     return type(plain.__name__, (Adapter,), members)
+
+
+def adapt_instance(model: Any) -> tuple[type[Generator], dict[str, Any]]:
+    """Each fit starts from a copy, since the instance may hold more than its settings tell.
+
+    Its settings are the attributes that are named after its constructor's parameters. Only if it
+    keeps them all can it be made with others, as tuning does.
+    """
+    plain: type = type(model)
+    general, prototype = adapt(plain), _copied(model)
+    names = general.settings_type.model_fields.keys()
+    own = {name: getattr(model, name) for name in names if hasattr(model, name)}
+    members = {name: getattr(model, name) for name in _DECLARATIONS if hasattr(model, name)}
+
+    def new_model(self: Adapter) -> Any:
+        changed = {name: value for name, value in self.settings if value is not own[name]}
+        if not changed:
+            return _copied(prototype)
+        if hidden := names - own.keys():
+            raise InputError(
+                f"This {general.name} keeps no attribute {min(hidden)!r}, so it cannot be made "
+                "again with other settings. Give the class in its place."
+            )
+        return self.wrapped(**own | changed)
+
+    fields: dict[str, Any] = dict.fromkeys(own, (Any, ...))
+    members |= {
+        "name": general.name,
+        "settings_type": create_model(general.__name__, __base__=Settings, **fields),
+        "check_settings": {},
+        "_new_model": new_model,
+    }
+    return type(general.__name__, (general,), members), own
+
+
+def _copied(model: Any) -> Any:
+    try:
+        return deepcopy(model)
+    except (TypeError, RuntimeError) as error:
+        raise InputError(
+            f"Each fit needs a copy of the {type(model).__name__}: {error}. Give its class."
+        ) from error
 
 
 def _settings_of(plain: type) -> type[Settings]:
@@ -89,9 +138,3 @@ def _settings_of(plain: type) -> type[Settings]:
         if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
     }
     return create_model(f"{plain.__name__}Settings", __base__=Settings, **fields)
-
-
-def _call(method: Callable[..., Any], *arguments: Any, **offered: Any) -> Any:
-    parameters = inspect.signature(method).parameters
-    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
-    return method(*arguments, **{k: v for k, v in offered.items() if takes_any or k in parameters})

@@ -14,6 +14,7 @@ from tggbench.generators.search import SearchSpace
 from tggbench.graph import MAX_SNAPSHOTS, TemporalGraph, require_graph
 from tggbench.io.storage.formats import Format
 from tggbench.io.storage.stored import pack, unpack
+from tggbench.plugins import address_of
 from tggbench.settings import Settings
 from tggbench.training.devices import check_device
 
@@ -37,6 +38,10 @@ class Generator(ABC):
     modes: ClassVar[tuple[str, ...]] = ("full",)
     """``full`` draws a whole series, ``one-step`` each snapshot given the real one before."""
     makes_features: ClassVar[bool] = False
+    makes: ClassVar[tuple[str, ...]] = ()
+    """What a sample has beyond its edges. ``features`` here and ``makes_features`` say the same."""
+    given: ClassVar[tuple[str, ...]] = ()
+    """What a sample takes from the original as it is, and so earns no credit for."""
     keeps_node_ids: ClassVar[bool] = True
     """A generated node stands for the real node of the same id."""
     uses_gpu: ClassVar[bool] = False
@@ -58,7 +63,11 @@ class Generator(ABC):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         if "name" not in vars(cls):
-            cls.name = f"{cls.__module__}:{cls.__qualname__}"
+            cls.name = address_of(cls)
+        if "makes_features" not in vars(cls):
+            cls.makes_features = "features" in cls.makes
+        others = tuple(part for part in cls.makes if part != "features")
+        cls.makes = ("features",) * cls.makes_features + others
 
     def __init__(self, /, **settings: Any) -> None:
         self.settings = self.settings_type.checked(settings, self.name)

@@ -1,5 +1,6 @@
 """The checks that every generator must pass, ours and anyone else's."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,8 +13,11 @@ import numpy as np
 
 from tggbench.errors import InputError
 from tggbench.generators.base import CHECKPOINT, Generator
+from tggbench.generators.registry import Model, recipe_of
 from tggbench.generators.search import Range
 from tggbench.graph import TemporalGraph
+
+log = logging.getLogger(__name__)
 
 _AWKWARD = {
     "one edge": [(0, 1, 0)],
@@ -29,6 +33,9 @@ class Outcome:
     state: Literal["passed", "failed", "skipped"]
     reason: str | None = None
 
+    def __str__(self) -> str:
+        return f"{self.state:7} {self.check}" + (f". {self.reason}" if self.reason else "")
+
 
 class _BrokenPromiseError(Exception):
     pass
@@ -38,13 +45,42 @@ class _NotApplicableError(Exception):
     pass
 
 
+class Checks(list[Outcome]):
+    """What ``check`` found. It is true only if nothing failed."""
+
+    @property
+    def passed(self) -> bool:
+        return all(outcome.state != "failed" for outcome in self)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return "\n".join(map(str, self))
+
+
+def check(model: Model, settings: Mapping[str, Any] | None = None) -> Checks:
+    """Test a generator against the contract, on small made-up graphs. Failures are also logged.
+
+    It is a name, a class or an instance. ``settings`` go on top of its own, and those on top of
+    its ``check_settings``.
+
+    >>> check("random").passed
+    True
+    """
+    kind, own = recipe_of(model)
+    checks = Checks(run_battery(kind, {**own, **(settings or {})}))
+    if failed := [outcome.check for outcome in checks if outcome.state == "failed"]:
+        log.warning("%s failed these checks: %s.", kind.name, "; ".join(failed))
+    return checks
+
+
 def run_battery(kind: type[Generator], settings: Mapping[str, Any]) -> Iterator[Outcome]:
-    """``settings`` go on top of the generator's ``check_settings``."""
     battery = _Battery(kind, {**kind.check_settings, **settings})
     battery.new()  # a mistyped setting is the user's mistake, not the generator's
-    for position, (name, check) in enumerate(battery.checks().items()):
+    for position, (name, attempt) in enumerate(battery.checks().items()):
         try:
-            check()
+            attempt()
         except _NotApplicableError as why:
             yield Outcome(name, "skipped", str(why))
         except Exception as error:

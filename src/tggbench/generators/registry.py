@@ -1,18 +1,16 @@
 """Generators by name. Each is imported only when it is asked for."""
 
 import os
-import re
-import sys
-from importlib.machinery import PathFinder
-from importlib.metadata import entry_points
-from importlib.util import find_spec
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
+from typing import Any, TypeAlias
 
 from tggbench.errors import InputError, require_known
-from tggbench.generators.adapter import adapt
+from tggbench.generators.adapter import adapt, adapt_instance
 from tggbench.generators.base import CHECKPOINT, Generator
+from tggbench.plugins import imported, with_installed
+
+Model: TypeAlias = str | type | Generator | Any
+"""A name or ``package.module:Class``; or a class with ``fit`` and ``sample``, or an instance."""
 
 _BUILT_IN = {
     "tigger": "tggbench.generators.tigger.generator:Tigger",
@@ -55,40 +53,57 @@ def load_generator(path: str | os.PathLike[str], model: str | None = None) -> Ge
 
 
 def registered() -> dict[str, str]:
-    """Each name and its class's address. An installed package cannot replace a built-in."""
-    installed = {point.name: point.value for point in entry_points(group="tggbench.generators")}
-    return _BUILT_IN | {name: installed[name] for name in sorted(installed.keys() - _BUILT_IN)}
+    return with_installed(_BUILT_IN, "tggbench.generators")
 
 
 def control_names() -> list[str]:
     return [name for name, address in _BUILT_IN.items() if ".controls." in address]
 
 
-def generator_class(name: str) -> type[Generator]:
-    address = _BUILT_IN.get(name, name)
-    if ":" not in address:
-        known = registered()
-        require_known("model", name, known)
-        address = known[name]
-    try:
-        _allow_import_from_here(address)
-        found = resolve_name(address)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(
-            f"Cannot import {address}: {error}. Install its package, or add its folder to "
-            "PYTHONPATH."
-        ) from error
+def generator_class(model: str | type) -> type[Generator]:
+    found: Any = model
+    if isinstance(model, str):
+        address = _BUILT_IN.get(model, model)
+        if ":" not in address:
+            require_known("model", model, registered())
+            address = registered()[model]
+        found = imported(address)
     if isinstance(found, type) and issubclass(found, Generator):
         return found
-    if isinstance(found, type) and all(hasattr(found, verb) for verb in ("fit", "sample")):
+    if isinstance(found, type) and _has_verbs(found):
         return adapt(found)
     raise InputError(
-        f"{address} is not a subclass of tggbench.Generator, nor a class with fit and sample."
+        f"{model} is not a subclass of tggbench.Generator, nor a class with fit and sample."
     )
 
 
-def _allow_import_from_here(address: str) -> None:
-    """A module beside the user is found under ``python``, so it should be under ``tggbench``."""
-    top = re.split("[.:]", address)[0]
-    if top and find_spec(top) is None and PathFinder.find_spec(top, [str(Path.cwd())]):
-        sys.path.append(str(Path.cwd()))
+def recipe_of(model: Model) -> tuple[type[Generator], dict[str, Any]]:
+    """The class and the settings that make such a generator afresh. An instance is left alone."""
+    if isinstance(model, Generator):
+        given = model.settings.model_fields_set
+        return type(model), {name: value for name, value in model.settings if name in given}
+    if not isinstance(model, type) and _has_verbs(model):
+        return adapt_instance(model)
+    return generator_class(model), {}
+
+
+def is_model(entry: object) -> bool:
+    """Whether it stands for a generator, and not for a graph or a graph's file."""
+    if not isinstance(entry, str):
+        return isinstance(entry, type) or _has_verbs(entry)
+    is_file = Path(entry).exists() or (":" not in entry and Path(entry).suffix)
+    return entry in registered() or not is_file
+
+
+def label_of(entry: object) -> str:
+    """What to call an entry that was given no name."""
+    if isinstance(entry, str | os.PathLike):
+        return str(entry)
+    name = getattr(entry, "name", None)
+    if isinstance(name, str) and name in _BUILT_IN:
+        return name
+    return (entry if isinstance(entry, type) else type(entry)).__name__
+
+
+def _has_verbs(model: object) -> bool:
+    return hasattr(model, "fit") and hasattr(model, "sample")

@@ -1,22 +1,24 @@
 """Comparing generated graphs with an original that is described once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from numbers import Real
+from typing import Any, Self
 
-from tggbench.errors import InputError
+from tggbench.errors import InputError, require_known
 from tggbench.graph import TemporalGraph, require_graph
-from tggbench.metrics.catalogue import (
-    DIRECTIONS,
-    PROTOCOL,
-    EvaluationSettings,
-    metric_groups,
-    parts_of,
-)
-from tggbench.metrics.fidelity.scorer import Fidelity
-from tggbench.scores import Memo, Scores, no_memo
+from tggbench.metrics.fidelity.portrait import portrait
+from tggbench.metrics.groups import Catalogue, Group, Metrics
+from tggbench.metrics.settings import PROTOCOL, EvaluationSettings
+from tggbench.plugins import call_offering
+from tggbench.results import Declaration, Result
+from tggbench.scores import NEEDS, Memo, Score, Scores, no_memo
 from tggbench.training.devices import check_device
+from tggbench.versions import versions
+
+_ROUNDING = 1e-6
+_LARGEST = 1e100  # a report must be able to square it
 
 
 @dataclass(frozen=True)
@@ -36,28 +38,30 @@ class Evaluation:
     details: dict[str, Any] = field(default_factory=dict, repr=False)
     """What the report's figures need."""
 
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        measured = result.scores, result.reasons, result.values, result.evaluation
+        return cls(*measured, notes=result.notes, details=result.details)
+
     def as_json(self, *, with_details: bool = False) -> dict[str, Any]:
         shown = ["scores", "reasons", "values", "notes", *(["details"] if with_details else [])]
         return {name: getattr(self, name) for name in shown}
-
-
-class _Scorer(Protocol):
-    def score(self, generated: TemporalGraph) -> Scores: ...
 
 
 class Evaluator:
     """Scores any number of graphs against one original.
 
     ``metrics`` chooses among ``quality``, ``temporal``, ``utility``, ``privacy`` and ``kernel``;
-    all by default. ``overlap`` and ``nndr`` are the two halves of ``privacy``. Only ``utility``
-    and ``nndr`` train networks. The settings are ``population``, ``quantiles``, ``band``,
-    ``cost``, ``dtw``, ``seed``, ``encoder`` and ``nndr``. ``portraits`` keeps what a report draws.
+    all by default. It also takes a ``ScoreGroup`` of your own. ``overlap`` and ``nndr`` are the
+    two halves of ``privacy``. Only ``utility`` and ``nndr`` train networks. The settings are
+    ``population``, ``quantiles``, ``band``, ``cost``, ``dtw``, ``seed``, ``encoder`` and ``nndr``.
+    ``portraits`` keeps what a report draws.
     """
 
     def __init__(
         self,
         original: TemporalGraph,
-        metrics: str | Sequence[str] | None = None,
+        metrics: Metrics = None,
         *,
         device: str = "auto",
         portraits: bool = False,
@@ -68,62 +72,117 @@ class Evaluator:
         if not original.num_edges:
             raise InputError("The original graph has no edges, so there is nothing to compare.")
         check_device(device)
-        self.original = original
-        self.metrics = metric_groups(metrics)
+        self.original, self.catalogue = original, Catalogue(metrics)
+        self.metrics = self.catalogue.names
         self.settings = EvaluationSettings.checked(settings, "Evaluation")
-        self._device, self.memo = device, memo
-        self._fidelity = Fidelity(original, parts_of(self.metrics), self.settings, portraits)
+        self.device, self.memo, self._portraits = device, memo, portraits
+        self._scorers: dict[str, Any] = {}
 
     def evaluate(self, generated: TemporalGraph) -> Evaluation:
+        return Evaluation.of(self.result(generated))
+
+    def result(self, generated: TemporalGraph) -> Result:
+        """The scores, with what they were measured against. The caller knows the rest."""
         require_graph(generated)
-        # First, so that a series that is too long is refused before the others load anything.
-        result = self._fidelity.score(generated)
-        for scorer in self._scorers:
-            result.update(scorer.score(generated))
-        return as_evaluation(result, self.settings)
+        found = Scores()
+        for group in self.catalogue.computed:
+            found.update(self._score(group, generated, found))
+        if self._portraits and "portrait" not in found.details:
+            theirs = portrait(generated, None, self.settings.quantiles)
+            found.details["portrait"] = {"original": self._plain_portrait, "generated": theirs}
+        return self.terms | result_of(found, self.catalogue)
+
+    @property
+    def terms(self) -> Result:
+        return terms_of(self.original, self.settings)
+
+    def _score(self, group: Group, generated: TemporalGraph, earlier: Scores) -> Scores:
+        graphs = {"The original": self.original, "The generated graph": generated}
+        lacking = {name: why for name, s in group.scores.items() if (why := _lack(s, graphs))}
+        if len(lacking) == len(group.scores):
+            return Scores(reasons=lacking)
+        # Made on first use, so that one group's refusal comes before the next loads anything.
+        if group.name not in self._scorers:
+            self._scorers[group.name] = call_offering(
+                getattr(group.kind, "scorer", group.kind),
+                self.original,
+                seed=self.settings.seed,
+                device=self.device,
+                settings=self.settings,
+                memo=self.memo,
+                portraits=self._portraits,
+            )
+        given = call_offering(self._scorers[group.name].score, generated, earlier=earlier)
+        return _checked(given, group, lacking)
 
     @cached_property
-    def _scorers(self) -> list[_Scorer]:
-        return list(self._make_scorers())
-
-    def _make_scorers(self) -> Iterator[_Scorer]:
-        """Each is imported here, so that a group costs nothing unless it is chosen."""
-        original, settings, parts = self.original, self.settings, parts_of(self.metrics)
-        shared: dict[str, Any] = {"seed": settings.seed, "device": self._device}
-        if "overlap" in parts:
-            from tggbench.metrics.privacy.copying.overlap import Overlap
-
-            yield Overlap(original)
-        if "kernel" in parts:
-            from tggbench.metrics.fidelity.mmd import Mmd
-
-            yield Mmd(original, **shared)
-        if "utility" in parts:
-            from tggbench.metrics.utility.scorer import Utility
-
-            yield Utility(original, settings.encoder, memo=self.memo, **shared)
-        if "nndr" in parts:
-            from tggbench.metrics.privacy.nndr import Nndr
-
-            yield Nndr(original, settings.encoder, settings.nndr, memo=self.memo, **shared)
+    def _plain_portrait(self) -> dict[str, Any]:
+        return portrait(self.original, None, self.settings.quantiles)
 
 
-def as_evaluation(result: Scores, settings: EvaluationSettings) -> Evaluation:
-    names = sorted(result.scores | result.reasons, key=list(DIRECTIONS).index)
-    return Evaluation(
-        {name: result.scores.get(name) for name in names},
-        result.reasons,
-        result.values,
-        settings.model_dump(mode="json"),
-        notes=result.notes,
-        details=result.details,
+def _lack(score: Score, graphs: Mapping[str, TemporalGraph]) -> str | None:
+    for need in score.needs:
+        for whose, graph in graphs.items():
+            if getattr(graph, need) is None:
+                return f"{whose} has no {NEEDS[need]}."
+    return None
+
+
+def _checked(given: object, group: Group, lacking: Mapping[str, str]) -> Scores:
+    """What a scorer returned, held to its declarations: a faulty value must not pass a gate."""
+    if not isinstance(given, Scores | Mapping):
+        raise InputError(f"{group.name} gave a {type(given).__name__}, not a dict of its scores.")
+    found = given if isinstance(given, Scores) else Scores(dict(given))
+    entries: dict[str, object] = {**found.scores, **found.reasons, **lacking}
+    found.scores, found.reasons = {}, {}
+    for name, value in entries.items():
+        require_known(f"score of {group.name},", name, group.scores)
+        low, high = group.scores[name].range
+        if hasattr(value, "item") and not getattr(value, "ndim", 1):  # NumPy's or torch's scalar
+            value = value.item()
+        if isinstance(value, str):
+            found.reasons[name] = value
+        elif not (isinstance(value, Real) and abs(float(value)) <= _LARGEST):
+            found.reasons[name] = f"Its scorer gave {value!r:.40}, which is no finite number."
+        elif not low - _ROUNDING <= float(value) <= high + _ROUNDING:
+            found.reasons[name] = f"Its scorer gave {value}, outside its range of {low} to {high}."
+        else:
+            found.scores[name] = float(value)
+    return found
+
+
+def terms_of(original: TemporalGraph, settings: EvaluationSettings) -> Result:
+    """What two results must share to be compared, and the versions that they came from."""
+    return Result(
+        versions=versions(),
+        data_hash=original.fingerprint,
+        protocol=PROTOCOL,
+        evaluation=settings.model_dump(mode="json"),
     )
+
+
+def result_of(found: Scores, catalogue: Catalogue) -> Result:
+    names = [name for name in catalogue.scores if name in found.scores or name in found.reasons]
+    result = Result(
+        scores={name: found.scores.get(name) for name in names},
+        reasons=found.reasons,
+        values=found.values,
+        notes=found.notes,
+        details=found.details,
+    )
+    declared = {
+        name: Declaration.of(score)
+        for group in catalogue.computed
+        for name, score in group.scores.items()
+        if not group.is_ours
+    }
+    return result | Result(declared=declared) if declared else result
 
 
 def evaluate(
     original: TemporalGraph,
     generated: TemporalGraph,
-    metrics: str | Sequence[str] | None = None,
+    metrics: Metrics = None,
     **settings: Any,
 ) -> Evaluation:
     """Score one generated graph. For several, an ``Evaluator`` describes the original once."""

@@ -2,20 +2,23 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from math import isclose
 from statistics import mean, stdev
 from typing import Any
 
 from tggbench.datasets.catalogue import DATASETS
-from tggbench.metrics.catalogue import EvaluationSettings
-from tggbench.report.records import Result
+from tggbench.metrics.groups import Catalogue
+from tggbench.metrics.settings import EvaluationSettings
+from tggbench.report.records import Shown, checked_results
+from tggbench.results import Declaration, Result
 from tggbench.settings import flattened
 from tggbench.terminal import printable
 
-_RECIPE = ("generator", "settings", "tuned", "fit_seed", "versions")
+_RECIPE = ("generator", "settings", "tuned", "versions")
 _NEUTRAL = ("metrics", "dtw")
 """Evaluation settings that change no score."""
 
@@ -40,10 +43,10 @@ class Row:
     """One generator in one mode, with one result for each seed."""
 
     name: str
-    results: list[Result]
+    results: list[Shown]
 
     @property
-    def first(self) -> Result:
+    def first(self) -> Shown:
         return self.results[0]
 
     @property
@@ -51,8 +54,12 @@ class Row:
         return self.first.mode or "full"
 
     @property
-    def samples(self) -> list[Result]:
+    def samples(self) -> list[Shown]:
         return [result for result in self.results if result.is_ok]
+
+    @property
+    def fits(self) -> int:
+        return len({sample.fit_seed for sample in self.samples})
 
     @property
     def scores(self) -> list[str]:
@@ -64,12 +71,15 @@ class Row:
         values = tuple(value for value in given if value is not None)
         return Estimate(values) if values and len(values) == len(given) else None
 
+    def mean(self, score: str) -> float | None:
+        return estimate.mean if (estimate := self.estimate(score)) else None
+
     def reason(self, score: str) -> str:
         """Why there is no estimate."""
         reasons = (sample.reasons[score] for sample in self.samples if score in sample.reasons)
         return next(reasons, "It has no value." if score in self.scores else "It was not scored.")
 
-    def absorb(self, result: Result) -> bool:
+    def absorb(self, result: Shown) -> bool:
         """Take a new seed, or more scores of a known one. A repeat must not count as a seed."""
         first, mode = self.first, result.mode or "full"
         if (first.model, self.mode, first.control) != (result.model, mode, result.control):
@@ -78,8 +88,10 @@ class Row:
             if _is_same_sample(known, result):
                 self.results[index] = _joined(known, result)
                 return True
-        seeds = [known.seed for known in self.results]
-        if result.seed in seeds or None in (result.seed, *seeds):
+        draws = [(each.fit_seed, each.seed) for each in (*self.results, result)]
+        if draws[-1] in draws[:-1] or any(seed is None for _, seed in draws):
+            return False
+        if (first.fit_seed is None) != (result.fit_seed is None):
             return False
         if any(getattr(first, name) != getattr(result, name) for name in _RECIPE):
             return False
@@ -102,6 +114,15 @@ class Comparison:
     @property
     def models(self) -> list[Row]:
         return [row for row in self.rows if row.samples and not row.first.control]
+
+    @cached_property
+    def declared(self) -> dict[str, Declaration]:
+        """Our scores in the order of display, then the users'."""
+        found = {name: Declaration.of(score) for name, score in Catalogue().scores.items()}
+        for result in (result for row in self.rows for result in row.results):
+            for name, declaration in result.declared.items():
+                found.setdefault(name, declaration)
+        return found
 
     @property
     def stated_terms(self) -> dict[str, str]:
@@ -135,7 +156,7 @@ class Comparison:
         return mean(values) if values else None
 
 
-def compare(results: Sequence[Result]) -> list[Comparison]:
+def comparisons_of(results: Sequence[Shown]) -> list[Comparison]:
     keyed = [(result, _terms(result)) for result in results]
     comparisons: list[Comparison] = []
     # Those with a data hash go first, so that a cell which failed before it had one finds them.
@@ -159,6 +180,12 @@ def compare(results: Sequence[Result]) -> list[Comparison]:
     return comparisons
 
 
+def comparisons_by_dataset(results: Iterable[Result]) -> Iterator[Comparison]:
+    """For the pipeline, where two names for the same data stay two datasets."""
+    for _, own in groupby(checked_results(results), key=lambda result: result.dataset):
+        yield from comparisons_of(list(own))
+
+
 def spelt_out(settings: Mapping[str, Any]) -> dict[str, str]:
     """
     >>> spelt_out({"band": None, "encoder": {"cell": "tgcn", "width": 32}})
@@ -170,7 +197,7 @@ def spelt_out(settings: Mapping[str, Any]) -> dict[str, str]:
     }
 
 
-def _terms(result: Result) -> dict[str, str]:
+def _terms(result: Shown) -> dict[str, str]:
     # A setting that a record lacks is newer than the record, which therefore had its default.
     settings = spelt_out(EvaluationSettings().model_dump(mode="json"))
     settings |= spelt_out(result.evaluation)
@@ -179,15 +206,16 @@ def _terms(result: Result) -> dict[str, str]:
     return identity | {key: value for key, value in settings.items() if key not in _NEUTRAL}
 
 
-def _belongs(result: Result, terms: dict[str, str], comparison: Comparison) -> bool:
+def _belongs(result: Shown, terms: dict[str, str], comparison: Comparison) -> bool:
     if result.data_hash is not None:
         return terms == comparison.terms
     names = {row.first.dataset for row in comparison.rows}
     return result.dataset in names and terms.items() <= comparison.terms.items()
 
 
-def _is_same_sample(known: Result, new: Result) -> bool:
-    for ours, theirs in [(known.seed, new.seed), (known.settings, new.settings)]:
+def _is_same_sample(known: Shown, new: Shown) -> bool:
+    for name in ("seed", "fit_seed", "settings"):
+        ours, theirs = getattr(known, name), getattr(new, name)
         if ours is not None and theirs is not None and ours != theirs:
             return False
     shared = known.scores.keys() & new.scores.keys()
@@ -203,11 +231,11 @@ def _agree(ours: float | None, theirs: float | None) -> bool:
     return isclose(ours, theirs, rel_tol=1e-6, abs_tol=1e-9)
 
 
-def _joined(known: Result, new: Result) -> Result:
-    by_score = ("scores", "reasons", "notes", "values")
+def _joined(known: Shown, new: Shown) -> Shown:
+    by_score = ("scores", "reasons", "notes", "values", "declared")
     update = {name: getattr(new, name) | getattr(known, name) for name in by_score}
-    pictures = {name: getattr(known.details, name) for name in known.details.model_fields_set}
-    return known.model_copy(update=update | {"details": new.details.model_copy(update=pictures)})
+    pictures = {name: getattr(known.pictures, name) for name in known.pictures.model_fields_set}
+    return known.model_copy(update=update | {"pictures": new.pictures.model_copy(update=pictures)})
 
 
 def _column_order(row: Row) -> tuple[str, bool, bool]:

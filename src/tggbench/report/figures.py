@@ -44,7 +44,7 @@ class Figures:
 
 def figures_of(comparison: Comparison) -> Figures:
     rows = [row for row in comparison.rows if row.samples]
-    originals = (sample.details.portrait.original for row in rows for sample in row.samples)
+    originals = (sample.pictures.portrait.original for row in rows for sample in row.samples)
     real = next(filter(None, originals), None)
     # Pictures of all eight controls would bury the models, and triple the page's size.
     shown = comparison.models or rows
@@ -60,7 +60,7 @@ def figures_of(comparison: Comparison) -> Figures:
 
 def _portraits(rows: Sequence[Row]) -> Iterator[tuple[Row, Portrait]]:
     for row in rows:
-        portraits = (sample.details.portrait.generated for sample in row.samples)
+        portraits = (sample.pictures.portrait.generated for sample in row.samples)
         if portrait := next(filter(None, portraits), None):
             yield row, portrait
 
@@ -93,7 +93,7 @@ def _histograms(rows: Sequence[Row]) -> Iterator[Picture]:
     for kind, caption in _NNDR.items():
         counts = {}
         for row in rows:
-            if given := [h for s in row.samples if (h := getattr(s.details, kind).histogram)]:
+            if given := [h for s in row.samples if (h := getattr(s.pictures, kind).histogram)]:
                 pooled = [sum(seeds) for seeds in zip(*given, strict=True)]
                 counts[full_name(row)] = row.first.control, pooled
         if counts:

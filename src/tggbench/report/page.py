@@ -13,11 +13,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from tggbench.errors import InputError
 from tggbench.io.storage.files import atomic_path, refuse_folder
 from tggbench.report import exports, wording
-from tggbench.report.comparisons import Comparison, Row, compare, spelt_out
-from tggbench.report.records import Record, checked_outcomes, checked_results
+from tggbench.report.comparisons import Comparison, Row, comparisons_of, spelt_out
+from tggbench.report.records import Fields, checked_outcomes, checked_results
 from tggbench.report.tables import Table, tables_of
 from tggbench.report.untested import untested
 from tggbench.report.verdicts import Finding, verdict
+from tggbench.results import Outcome, Result
 from tggbench.terminal import printable
 
 if TYPE_CHECKING:
@@ -48,17 +49,17 @@ def report_paths(path: str | os.PathLike[str]) -> list[Path]:
 
 
 def write_report(
-    results: Sequence[Record],
+    results: Sequence[Result | Fields],
     path: str | os.PathLike[str],
     *,
-    datasets: Mapping[str, Record] | None = None,
+    datasets: Mapping[str, Outcome | Fields] | None = None,
 ) -> list[Path]:
     """Write the page, and its tables as CSV, Markdown and LaTeX. Returns those four paths.
 
     ``datasets`` holds the ``state`` and ``reason`` of each, so that those left out are named.
     """
     paths = report_paths(path)
-    comparisons = compare(checked_results(results))
+    comparisons = comparisons_of(checked_results(results))
     scored = {row.first.dataset for c in comparisons for row in c.rows if row.samples}
     missing = {
         name: outcome
@@ -71,7 +72,7 @@ def write_report(
 
     tables = [table for section in sections for table in section.tables]
     beside = [printable(each.name) for each in paths[1:]]
-    page = _template().render(sections=sections, missing=missing, beside=beside)
+    page = template("page.html").render(sections=sections, missing=missing, beside=beside)
     texts = [page, *(export(tables) for export in _EXPORTS.values())]
     # All are whole before any replaces an older file, and the page goes last.
     with ExitStack() as written:
@@ -93,7 +94,7 @@ def _section(comparison: Comparison) -> _Section:
 
 
 @cache
-def _template() -> Template:
+def template(name: str) -> Template:
     environment = Environment(
         loader=PackageLoader("tggbench.report"),
         autoescape=True,
@@ -107,4 +108,4 @@ def _template() -> Template:
         "standing": exports.standing,
         "spelt_out": spelt_out,
     }
-    return environment.get_template("page.html", globals={"arrows": exports.ARROWS})
+    return environment.get_template(name, globals={"arrows": exports.ARROWS})

@@ -1,22 +1,21 @@
-"""Result records: reading either kind of JSON, and checking what the report relies on."""
+"""Results as a report takes them: checked, since they may come from anyone's file."""
 
-import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
 from tggbench.errors import InputError, without_quoted
-from tggbench.io.storage.formats import RESULTS
+from tggbench.io.storage.results import REMEDY, fields_in, read_document
+from tggbench.results import Budget, Declaration, Outcome, Record, Result
 from tggbench.terminal import printable
 
-Record: TypeAlias = dict[str, Any]
+Fields: TypeAlias = dict[str, Any]
+"""A ``Result`` as JSON."""
 
 _T = TypeVar("_T")
-_REMEDY = "Give the pipeline's results.json, or the output of `evaluate --json` or `audit --json`."
-
 _Text = Annotated[str, AfterValidator(printable)]
 _Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-1e100, le=1e100)]
 _Count = Annotated[int, Field(ge=0, le=10**15)]
@@ -71,45 +70,40 @@ class _Details(BaseModel):
     nndr_features: _Histogram = Field(default=_Histogram(), alias="privacy/nndr_dtw_features")
 
 
-class _Tuning(BaseModel):
+class _Budget(Budget):
     trials: _Count | None = None
     objective: _Text | None = None
     seconds: _Number | None = None
 
 
-class Outcome(BaseModel):
+class _Declaration(Declaration):
+    meaning: _Text
+    heading: _Text
+
+
+class ShownOutcome(Outcome):
     state: _Text = "ok"
     reason: Annotated[_Text, AfterValidator(without_quoted)] | None = None
 
-    @property
-    def is_ok(self) -> bool:
-        return self.state == "ok"
 
-
-class Result(Outcome):
-    """One sample of one generator, or one file of the user's. None stands for unknown."""
+class Shown(ShownOutcome, Result):
+    """A result whose text is safe to print, and whose numbers are safe to draw."""
 
     dataset: _Text
     model: _Text
     mode: Literal["full", "one-step"] | None
     control: bool
-    seed: int | None = None
-    fit_seed: int | None = None
     generator: _Text | None = None
-    settings: dict[str, Any] | None = None
-    keeps_node_ids: bool | None = None
-    tuned: _Tuning | None = None
-    reading: dict[str, Any] = {}
+    tuned: _Budget | None = None
     data_hash: _Text | None = None
-    protocol: int | None = None
-    evaluation: dict[str, Any] = {}
-    versions: dict[_Text, _Text] = {}
-    cost: dict[str, _Number | None] = {}
-    scores: dict[_Text, _Number | None] = {}
-    reasons: dict[_Text, _Text] = {}
-    notes: dict[_Text, _Text] = {}
-    values: dict[_Text, dict[str, _Number | None]] = {}
-    details: _Details = _Details()
+    versions: dict[_Text, _Text] = Field(default_factory=dict)
+    cost: dict[str, _Number | None] = Field(default_factory=dict)
+    scores: dict[_Text, _Number | None] = Field(default_factory=dict)
+    reasons: dict[_Text, _Text] = Field(default_factory=dict)
+    notes: dict[_Text, _Text] = Field(default_factory=dict)
+    values: dict[_Text, dict[str, _Number | None]] = Field(default_factory=dict)
+    declared: Mapping[_Text, _Declaration] = Field(default_factory=dict)
+    pictures: _Details = Field(default=_Details(), validation_alias="details")
 
     @model_validator(mode="after")
     def _is_traceable(self) -> Self:
@@ -118,66 +112,48 @@ class Result(Outcome):
         return self
 
 
-_RESULT_LIST = TypeAdapter(list[Result])
-_OUTCOMES = TypeAdapter(dict[_Text, Outcome])
+_RESULT_LIST = TypeAdapter(list[Shown])
+_OUTCOMES = TypeAdapter(dict[_Text, ShownOutcome])
 
 
-def checked_results(records: Iterable[Record]) -> list[Result]:
-    return _checked(_RESULT_LIST, list(records), "results")
+def checked_results(results: Iterable[Result | Fields]) -> list[Shown]:
+    return _checked(_RESULT_LIST, [*map(_fields, results)], "results")
 
 
-def checked_outcomes(datasets: object) -> dict[str, Outcome]:
+def checked_outcomes(datasets: object) -> dict[str, ShownOutcome]:
+    if isinstance(datasets, Mapping):
+        datasets = {name: _fields(outcome) for name, outcome in datasets.items()}
     return _checked(_OUTCOMES, datasets or {}, "datasets")
 
 
-def records_of(document: object) -> list[Record]:
-    """The records in the pipeline's summary, or in what ``evaluate`` or ``audit`` printed."""
-    if not isinstance(document, dict) or not isinstance(rows := document.get("results"), list):
-        raise InputError(f"It has no list of results. {_REMEDY}")
-    if "format" not in document:
-        rows = [_record_of(document, row) if isinstance(row, dict) else row for row in rows]
-    elif document["format"] != RESULTS.name:
-        raise InputError(f"It is a {document['format']!r} file. {_REMEDY}")
-    elif document.get("version") not in range(1, RESULTS.version + 1):
-        raise InputError(
-            f"It has version {document.get('version')!r}, and this release reads up to "
-            f"{RESULTS.version}. Upgrade tggbench."
-        )
-    checked_results(rows)
-    return list(rows)
+def records_of(document: object) -> list[Fields]:
+    """The results in the pipeline's summary, or in what a command printed, as plain JSON."""
+    records = fields_in(document)
+    checked_results(records)
+    return records
 
 
-def read_results(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Record], dict[str, Record]]:
-    """The records in these files, and what became of each dataset of a pipeline."""
-    records: list[Record] = []
-    datasets: dict[str, Record] = {}
-    for path in map(Path, paths):
-        try:
-            document = json.loads(path.read_bytes())
-            records += records_of(document)
-            checked_outcomes(document.get("datasets"))
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}. {_REMEDY}") from error
-        except InputError as error:
-            raise InputError(f"Cannot read {path}. {error}") from error
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"Cannot read {path} as JSON: {error}. {_REMEDY}") from error
-        datasets |= document.get("datasets") or {}
-    return records, datasets
+def read_checked(path: Path) -> Fields:
+    """A file's ``results``, ``datasets`` and ``analyses``, in the form that the pipeline stores."""
+    document = read_document(path)
+    try:
+        results = records_of(document)
+        checked_outcomes(document.get("datasets"))
+    except InputError as error:
+        raise InputError(f"Cannot read {path}. {error}") from error
+    datasets, analyses = document.get("datasets") or {}, document.get("analyses") or []
+    return {"results": results, "datasets": datasets, "analyses": analyses}
 
 
-def _record_of(document: Record, row: Record) -> Record:
-    """A command prints once what its rows share, where the pipeline repeats it in each."""
-    shared = {key: document.get(key) for key in ("protocol", "data_hash", "seed", "versions")}
-    shared |= {
-        "dataset": document.get("dataset") or f"data {str(document.get('data_hash'))[:8]}",
-        "evaluation": document.get("settings"),
-        "model": row.get("name"),
-    }
-    given = {
-        key: value for part in (shared, row) for key, value in part.items() if value is not None
-    }
-    return {"mode": None, "control": False} | given
+def read_results(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Fields], dict[str, Fields]]:
+    """The results in these files, and what became of each dataset of a pipeline, as plain JSON."""
+    files = [read_checked(Path(path)) for path in paths]
+    datasets = {name: fields for file in files for name, fields in file["datasets"].items()}
+    return [fields for file in files for fields in file["results"]], datasets
+
+
+def _fields(record: object) -> object:
+    return record.as_json() if isinstance(record, Record) else record
 
 
 def _checked(adapter: TypeAdapter[_T], content: object, field: str) -> _T:
@@ -187,4 +163,4 @@ def _checked(adapter: TypeAdapter[_T], content: object, field: str) -> _T:
         problem = error.errors()[0]
         place = printable(".".join(map(str, [field, *problem["loc"]])))
         message = problem["msg"].removeprefix("Value error, ")
-        raise InputError(f"At {place}: {message}. {_REMEDY}") from None
+        raise InputError(f"At {place}: {message}. {REMEDY}") from None

@@ -4,34 +4,36 @@ import csv
 import io
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 
 from tggbench.io.storage.files import write_text
 from tggbench.report.canvas import GENERATED, house_style
-from tggbench.report.records import Record
 from tggbench.report.saving import save_figure
+from tggbench.results import Result
 
 _COLUMNS = 5
 _PANEL_INCHES = (2.7, 1.7)
 
 
-def write_sensitivity_table(rows: Sequence[Record], path: Path) -> None:
+def write_sensitivity_table(rows: Sequence[Result], path: Path) -> None:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["score", *(row["rate"] for row in rows)])
-    writer.writerow(["rate_achieved", *(row["rate_achieved"] for row in rows)])
+    writer.writerow(["score", *(row.rate for row in rows)])
+    writer.writerow(["rate_achieved", *(row.rate_achieved for row in rows)])
     writer.writerows([name, *values] for name, values in _by_score(rows).items())
     write_text(path, text.getvalue())
 
 
-def draw_sensitivity(rows: Sequence[Record], title: str, path: Path) -> None:
+def draw_sensitivity(rows: Sequence[Result], title: str, path: Path) -> None:
     """A panel for each score that applies. A spread is a band round its score."""
-    rows = sorted(rows, key=lambda row: row["rate"])
+    rows = sorted(rows, key=lambda row: row.rate or 0)
     curves = {name: values for name, values in _by_score(rows).items() if None not in values}
-    names = [name for name in curves if not name.endswith("_std")]
+    bands = {f"{name}_std" for name in curves}
+    names = [name for name in curves if name not in bands]
     lines = max(1, -(-len(names) // _COLUMNS))
-    percents = [100 * row["rate"] for row in rows]
+    percents = [100 * (row.rate or 0) for row in rows]
     with house_style():
         width, height = _COLUMNS * _PANEL_INCHES[0], lines * _PANEL_INCHES[1] + 1
         figure = Figure(figsize=(width, height))
@@ -50,6 +52,6 @@ def draw_sensitivity(rows: Sequence[Record], title: str, path: Path) -> None:
         save_figure(figure, path)
 
 
-def _by_score(rows: Sequence[Record]) -> dict[str, list[float]]:
-    names = dict.fromkeys(name for row in rows for name in row["scores"])
-    return {name: [row["scores"].get(name) for row in rows] for name in names}
+def _by_score(rows: Sequence[Result]) -> dict[str, list[Any]]:
+    names = dict.fromkeys(name for row in rows for name in row.scores)
+    return {name: [row.scores.get(name) for row in rows] for name in names}

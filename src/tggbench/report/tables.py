@@ -3,23 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from tggbench.metrics.catalogue import DIRECTIONS, MEANINGS
 from tggbench.report.comparisons import Comparison, Estimate, Row
 from tggbench.report.wording import MODE_TITLES, counted, listed, tuning
+from tggbench.results import Declaration
 from tggbench.terminal import format_score
 
-_GROUPS = {
-    "summary": "Summary",
-    "quality": "Snapshot structure",
-    "temporal": "Change over time",
-    "kernel": "Kernel distance",
-    "utility": "Utility",
-    "privacy": "Privacy",
-    "features": "Measured with node features: not comparable with the lines above",
-    "other": "Unknown to this release",
-}
+_UNKNOWN = Declaration(meaning="", better="neither", heading="Unknown to this release")
 _BESIDE = {"original": "original", "edgebank": "EdgeBank", "neighbour_vote": "neighbours' vote"}
-_BY_ID = ("privacy/edge_overlap", "privacy/pair_overlap")
 _ROUNDING = 1e-9
 
 
@@ -84,8 +74,9 @@ class Table:
         models = [row for row in self.rows if row.samples and not row.first.control]
         remarks = []
         if any(len(row.samples) > 1 for row in self.rows):
+            fit = "and" if any(row.fits > 1 for row in self.rows) else "not"
             remarks.append(
-                "Mean ± standard deviation over seeds, which vary the sample, not the fit."
+                f"Mean ± standard deviation over seeds, which vary the sample, {fit} the fit."
             )
         if len(models) < 2:
             remarks.append(
@@ -115,9 +106,11 @@ def tables_of(comparison: Comparison) -> Iterator[Table]:
     for mode in MODE_TITLES:
         if rows := [row for row in comparison.rows if row.mode == mode]:
             valued = [name for row in rows for name in row.scores if row.estimate(name)]
-            names = [name for name in dict.fromkeys([*DIRECTIONS, *valued]) if name in valued]
-            names.sort(key=lambda name: list(_GROUPS).index(_group(name)))
-            yield Table(comparison, mode, rows, [_line(comparison, rows, name) for name in names])
+            names = [n for n in dict.fromkeys([*comparison.declared, *valued]) if n in valued]
+            lines = [_line(comparison, rows, name) for name in names]
+            headings = [line.group for line in lines]
+            lines.sort(key=lambda line: headings.index(line.group))
+            yield Table(comparison, mode, rows, lines)
 
 
 def failures_of(row: Row) -> dict[tuple[str, str], int]:
@@ -139,41 +132,35 @@ def clear_best(estimates: Mapping[str, Estimate], direction: str) -> str | None:
     return best if min(margins) > _ROUNDING else None
 
 
-def _group(score: str) -> str:
-    if score not in DIRECTIONS:
-        return "other"
-    return "features" if "_features" in score else score.partition("/")[0]
-
-
 def _line(comparison: Comparison, rows: Sequence[Row], score: str) -> Line:
-    direction = DIRECTIONS.get(score, "neither")
+    declared = comparison.declared.get(score, _UNKNOWN)
+    blind = [row.name for row in rows if declared.by_id and row.first.keeps_node_ids is False]
     contenders = {
         row.name: estimate
         for row in rows
-        if not row.first.control and not _is_blind(row, score) and (estimate := row.estimate(score))
+        if not row.first.control and row.name not in blind and (estimate := row.estimate(score))
     }
-    best = clear_best(contenders, direction)
-    cells = [Cell(row.estimate(score), row.name == best, tuple(_notes(row, score))) for row in rows]
+    best = clear_best(contenders, declared.better)
+    cells = [
+        Cell(row.estimate(score), row.name == best, tuple(_notes(row, score, row.name in blind)))
+        for row in rows
+    ]
     beside = [
         f"{label} {format_score(value)}"
         for key, label in _BESIDE.items()
         if (value := comparison.beside(score, key)) is not None
     ]
     return Line(
-        score, _GROUPS[_group(score)], direction, MEANINGS.get(score, ""), ", ".join(beside), cells
+        score, declared.heading, declared.better, declared.meaning, ", ".join(beside), cells
     )
 
 
-def _is_blind(row: Row, score: str) -> bool:
-    return score in _BY_ID and row.first.keeps_node_ids is False
-
-
-def _notes(row: Row, score: str) -> Iterator[str]:
+def _notes(row: Row, score: str, is_blind: bool) -> Iterator[str]:
     if (estimate := row.estimate(score)) is None:
         yield row.reason(score) if row.samples else "It gave no result."
         return
     yield from dict.fromkeys(sample.notes[score] for sample in row.samples if score in sample.notes)
     if len(estimate.values) < len(row.samples):
         yield f"From {counted(len(estimate.values), 'seed')} only."
-    if _is_blind(row, score):
+    if is_blind:
         yield "This compares node ids, which the generator does not keep, so it shows nothing here."

@@ -2,19 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from tggbench.metrics.groups import built_in
 from tggbench.report.comparisons import Comparison, Row
 from tggbench.report.wording import full_name, listed
 
-# By the start of a score's name: what it tests, and how to get it.
-_TESTS = {
-    "quality/": ("Snapshot structure", "Add quality to the metrics."),
-    "temporal/": ("Change over time", "Add temporal to the metrics."),
-    "kernel/": ("The kernel distance", "Add kernel to the metrics."),
-    "utility/": ("Utility", "Add utility to the metrics."),
-    "privacy/snapshot_overlap": ("Copying", "Add privacy to the metrics."),
-    "privacy/nndr": ("The nearest-neighbour distance ratio", "Add privacy to the metrics."),
-    "privacy/membership": ("Membership inference", "It needs the generator: run tggbench audit."),
-}
+_AUDIT = "It needs the generator: run tggbench audit."
 _BASELINES = {
     "random": "There is no random control, so scores have no floor.",
     "previous": "There is no previous control, so one-step scores have no baseline.",
@@ -31,9 +23,11 @@ def untested(comparison: Comparison) -> Iterator[str]:
         yield f"Anything about {listed(failed)}, which gave no result. The table says why."
     if not rows:
         return
-    for start, (subject, remedy) in _TESTS.items():
-        if lacking := [row for row in rows if not any(s.startswith(start) for s in row.scores)]:
-            yield f"{subject}{_whose(lacking, rows)}. {remedy}"
+    for group in built_in().values():
+        lacking = [row for row in rows if group.scores.keys().isdisjoint(row.scores)]
+        if lacking and not group.derived_from:
+            remedy = _AUDIT if group.needs_refit else f"Add {group.name} to the metrics."
+            yield f"{group.title}{_whose(lacking, rows)}. {remedy}"
     yield from _undefined(rows)
     if single := [row for row in rows if len(row.samples) == 1]:
         yield f"Variation between samples{_whose(single, rows)}. There is only one seed."
@@ -41,7 +35,7 @@ def untested(comparison: Comparison) -> Iterator[str]:
     for control, needed in [("random", modes), ("previous", "one-step" in modes)]:
         if needed and not comparison.controls(control):
             yield f"{_BASELINES[control]} Use --controls, or add it in params.yaml."
-    if unseen := [r for r in rows if not any(s.details.portrait.generated for s in r.samples)]:
+    if unseen := [r for r in rows if not any(s.pictures.portrait.generated for s in r.samples)]:
         yield f"A look at the graph{_whose(unseen, rows)}. The results hold no pictures of it."
     yield _NEVER
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from tggbench.metrics.catalogue import ERROR_PARTS
+from tggbench.metrics.fidelity.groups import ERROR_PARTS
 from tggbench.report.comparisons import Comparison, Estimate, Row
 from tggbench.report.wording import listed, percent
 

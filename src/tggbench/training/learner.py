@@ -10,8 +10,8 @@ import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 
 from tggbench.errors import TrainingError
+from tggbench.progress import progress
 from tggbench.training.listening import announce
-from tggbench.training.progress import progress
 from tggbench.training.trainer import run_trainer
 
 

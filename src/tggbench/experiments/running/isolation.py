@@ -10,10 +10,10 @@ import signal
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable
 from contextlib import closing, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -21,13 +21,12 @@ from typing import Any
 
 import psutil
 
-from tggbench.errors import InputError
+from tggbench.errors import reason_for
 from tggbench.experiments.params import Limits
 
 _POLL_SECONDS = 0.2
 _EXIT_SECONDS = 10
-_MAX_REASON = 500
-_parent: ContextVar[Connection] = ContextVar("parent")
+_ask: ContextVar[Callable[[Any], Any]] = ContextVar("ask")
 
 
 class WorkFailedError(Exception):
@@ -114,6 +113,27 @@ class Worker:
             )
 
 
+@dataclass(frozen=True)
+class LocalWorker:
+    """Stands in for a ``Worker`` where no other process could find the work. It has no limits."""
+
+    work: Callable[..., Any]
+
+    def call(
+        self, *arguments: Any, answer: Callable[[Any], Any], should_stop: Callable[[], bool]
+    ) -> Any:
+        token = _ask.set(answer)
+        try:
+            return self.work(*arguments)
+        except Exception as error:
+            raise WorkFailedError(reason_for(error)) from error
+        finally:
+            _ask.reset(token)
+
+    def close(self) -> None:
+        """It holds nothing."""
+
+
 def run_limited(work: Callable[[], None], limits: Limits) -> str | None:
     """Run ``work`` once in a worker. Returns why it failed, or None."""
     with closing(Worker(work, limits)) as worker:
@@ -126,18 +146,7 @@ def run_limited(work: Callable[[], None], limits: Limits) -> str | None:
 
 def ask_parent(question: Any) -> Any:
     """From inside a worker's call."""
-    pipe = _parent.get()
-    pipe.send(("question", question))
-    return pipe.recv()
-
-
-def reason_for(error: Exception) -> str:
-    """One line on the exception being handled. An unexpected one also prints its traceback."""
-    if isinstance(error, InputError):
-        return str(error)[:_MAX_REASON]
-    traceback.print_exception(error)
-    cause = "Out of memory" if isinstance(error, MemoryError) else type(error).__name__
-    return f"{cause}: {error}"[:_MAX_REASON]
+    return _ask.get()(question)
 
 
 def peak_memory_mb() -> float:
@@ -162,7 +171,12 @@ def _serve(work: Callable[..., Any], pipe: Connection) -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # stdout is for the parent's result
     sys.stdout = sys.stderr
     show_notices()
-    _parent.set(pipe)
+
+    def ask(question: Any) -> Any:
+        pipe.send(("question", question))
+        return pipe.recv()
+
+    _ask.set(ask)
     gc.set_threshold(50_000)  # at the default, collecting takes a fifth of importing Lightning
     with suppress(EOFError, ConnectionError):
         while True:

@@ -10,22 +10,15 @@ from tggbench.datasets.fetching import DataFile
 from tggbench.errors import DatasetUnavailableError
 from tggbench.experiments import layout
 from tggbench.experiments.params import DatasetParams, Params
-from tggbench.experiments.records import (
-    FAILED,
-    OK,
-    SKIPPED,
-    STATUS,
-    UNOBTAINABLE,
-    Record,
-    keep_only,
-    outcome,
-)
+from tggbench.experiments.records import keep_only
 from tggbench.experiments.running.isolation import run_limited
 from tggbench.io.storage.files import atomic_path
+from tggbench.io.storage.results import STATUS
 from tggbench.io.storage.stored import write_stored
+from tggbench.results import FAILED, OK, SKIPPED, UNOBTAINABLE, Outcome, outcome
 
 
-def fetch(params: Params, name: str) -> Record:
+def fetch(params: Params, name: str) -> Outcome:
     """Put a named dataset's verified files under DVC. A user's own file stays where it is."""
     held = {file: _held_copy(name, file) for file in _files(params, name)}
     keep_only(layout.raw(name), filter(None, held.values()))
@@ -42,11 +35,11 @@ def fetch(params: Params, name: str) -> Record:
     return outcome(OK)
 
 
-def prepare(params: Params, name: str) -> Record:
+def prepare(params: Params, name: str) -> Outcome:
     keep_only(layout.prepared(name).parent, [])
-    fetched = STATUS.read_json(layout.status("fetch", name))
-    if fetched["state"] != OK:
-        return outcome(SKIPPED, fetched["reason"])
+    fetched = STATUS.read(layout.status("fetch", name))
+    if not fetched.is_ok:
+        return outcome(SKIPPED, fetched.reason)
     files = [copy for file in _files(params, name) if (copy := _held_copy(name, file))]
     reason = run_limited(partial(_build, name, params.datasets[name], files), params.limits)
     return outcome(FAILED if reason else OK, reason)

@@ -4,11 +4,16 @@ from itertools import product
 from pathlib import Path
 
 from tggbench.errors import InputError
-from tggbench.experiments import layout, provenance
+from tggbench.experiments import layout
 from tggbench.experiments.params import Params
-from tggbench.experiments.records import FAILED, STATUS, UNOBTAINABLE, digest
+from tggbench.experiments.provenance import scorers_of, stage_code
+from tggbench.experiments.records import digest
 from tggbench.experiments.tuned import add_missing_keys
 from tggbench.io.storage.files import sha256_of, write_text
+from tggbench.io.storage.results import STATUS
+from tggbench.results import FAILED, UNOBTAINABLE
+
+_ANALYSES = ("audit", "sensitivity", "kernel")
 
 
 def plan(params: Params) -> None:
@@ -19,23 +24,24 @@ def plan(params: Params) -> None:
 
     add_missing_keys(Path(), product(params.grid.datasets, params.models))
 
-    reading = provenance.reading_code()
+    ours, scorers = scorers_of(None), scorers_of(params.evaluation.metrics)
+    reading = stage_code("datasets")
     stamps: dict[str, object] = {
-        "scoring": provenance.scoring_code(),
-        "report": provenance.report_code(),
-        "analyses": provenance.analysis_code(),
+        "scoring": stage_code("scoring", scorers),
+        "report": stage_code("reporting", ours),
+        "analyses": [stage_code(stage, [*ours, *scorers]) for stage in _ANALYSES],
     }
     for name, dataset in params.datasets.items():
         stamps[f"datasets/{name}"] = [reading, [(str(f), sha256_of(f)) for f in dataset.files()]]
     for group in params.groups:
-        kinds = {contender.kind for contender in params.contenders(group)}
-        stamps[f"models/{group}"] = sorted(set(map(provenance.generator_code, kinds)))
+        kinds = [contender.kind for contender in params.contenders(group)]
+        stamps[f"models/{group}"] = stage_code("generation", kinds)
     for name, content in stamps.items():
         write_text(layout.PLAN / name, digest(content) + "\n")
 
 
 def _needs_another_try(status: Path) -> bool:
     try:
-        return STATUS.read_json(status)["state"] in (FAILED, UNOBTAINABLE)
+        return STATUS.read(status).state in (FAILED, UNOBTAINABLE)
     except InputError:
         return True

@@ -5,25 +5,18 @@ from functools import cache, partial
 from time import process_time
 from typing import TYPE_CHECKING
 
-from tggbench.experiments import layout, provenance
+from tggbench.errors import reason_for
+from tggbench.experiments import layout
 from tggbench.experiments.layout import Cell
 from tggbench.experiments.params import EvaluationParams, Params
-from tggbench.experiments.records import (
-    CELL,
-    FAILED,
-    OK,
-    Record,
-    cells_of,
-    digest,
-    finished,
-    keep_only,
-    outcome,
-    stage_outcome,
-)
-from tggbench.experiments.running.isolation import reason_for, run_limited
+from tggbench.experiments.provenance import scorers_of, stage_code
+from tggbench.experiments.records import cells_of, digest, finished, keep_only, stage_outcome
+from tggbench.experiments.running.isolation import run_limited
 from tggbench.experiments.stages.memo import folder_memo
+from tggbench.io.storage.results import CELL
 from tggbench.io.storage.stored import read_stored
-from tggbench.metrics.catalogue import PROTOCOL
+from tggbench.metrics.settings import PROTOCOL
+from tggbench.results import FAILED, Outcome, Result, outcome
 
 if TYPE_CHECKING:
     from tggbench.metrics.evaluation import Evaluator
@@ -31,27 +24,28 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def evaluate(params: Params, dataset: str, group: str) -> Record:
+def evaluate(params: Params, dataset: str, group: str) -> Outcome:
     """Cells that were already scored with the same inputs are kept."""
-    code = provenance.scoring_code()
-    records: dict[Cell, Record] = {}
+    code = _code(params)
+    cells: dict[Cell, Result] = {}
     for cell in cells_of(params, dataset, group):
+        sample = CELL.read(cell.record_path)
         settings = _settings_for(params, cell).model_dump(mode="json")
-        protocol = {"protocol": PROTOCOL, "evaluation": settings}
-        record = CELL.read_json(cell.record_path) | protocol
-        inputs = [record["key"], record.get("graph_sha256"), protocol, code]
-        records[cell] = record | {"key": digest(inputs)}
-    done = [cell for cell, record in records.items() if finished(cell.result_path, record["key"])]
+        key = digest([sample.key, sample.graph_sha256, PROTOCOL, settings, code])
+        cells[cell] = sample | Result(protocol=PROTOCOL, evaluation=settings, key=key)
+    done = [cell for cell, about in cells.items() if finished(CELL, cell.result_path, about.key)]
     keep_only(layout.scores(dataset, group), [cell.result_path for cell in done])
 
-    todo = {c: record for c, record in records.items() if record["state"] == OK and c not in done}
-    reason = None
-    if todo:
-        reason = run_limited(partial(_score, dataset, params, todo), params.limits)
-    for cell, record in records.items():
+    todo = {cell: about for cell, about in cells.items() if about.is_ok and cell not in done}
+    reason = run_limited(partial(_score, dataset, params, todo), params.limits) if todo else None
+    for cell, about in cells.items():
         if not cell.result_path.exists():
-            CELL.write_json(cell.result_path, record | (_failure(reason) if cell in todo else {}))
+            CELL.write(cell.result_path, about | _failure(reason) if cell in todo else about)
     return stage_outcome(cell.result_path for cell in todo)
+
+
+def _code(params: Params) -> str:
+    return stage_code("scoring", scorers_of(params.evaluation.metrics))
 
 
 def evaluator_for(
@@ -61,7 +55,7 @@ def evaluator_for(
     from tggbench.metrics.evaluation import Evaluator
 
     real, settings = read_stored(layout.prepared(dataset)), params.evaluation.model_dump()
-    memo = folder_memo(layout.memo(dataset), real.fingerprint, settings, provenance.scoring_code())
+    memo = folder_memo(layout.memo(dataset), real.fingerprint, settings, _code(params))
     chosen = settings.pop("metrics")
     return Evaluator(real, metrics or chosen, portraits=portraits, memo=memo, **settings)
 
@@ -71,18 +65,18 @@ def _settings_for(params: Params, cell: Cell) -> EvaluationParams:
     return params.evaluation if is_first else params.evaluation.for_later_seeds()
 
 
-def _score(dataset: str, params: Params, todo: dict[Cell, Record]) -> None:
+def _score(dataset: str, params: Params, todo: dict[Cell, Result]) -> None:
     evaluator_with = cache(partial(evaluator_for, params, dataset, portraits=True))
-    for cell, record in todo.items():
+    for cell, about in todo.items():
         log.info("Scoring %s.", cell)
         evaluator, start = evaluator_with(_settings_for(params, cell).metrics), process_time()
         try:
-            result = evaluator.evaluate(read_stored(cell.graph_path)).as_json(with_details=True)
-            result["cost"] = record["cost"] | {"score_cpu_seconds": process_time() - start}
+            result = evaluator.result(read_stored(cell.graph_path)) | about
+            result |= Result(cost=about.cost | {"score_cpu_seconds": process_time() - start})
         except Exception as error:
-            result = _failure(reason_for(error))
-        CELL.write_json(cell.result_path, record | result)
+            result = about | _failure(reason_for(error))
+        CELL.write(cell.result_path, result)
 
 
-def _failure(reason: str | None) -> Record:
+def _failure(reason: str | None) -> Outcome:
     return outcome(FAILED, f"While scoring: {reason}")

@@ -6,12 +6,13 @@ and it rebuilds a store that was deleted.
 
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from tggbench.experiments import layout
 from tggbench.experiments.params import Params, Tracking
-from tggbench.experiments.records import OK, SKIPPED, UNOBTAINABLE, Record, digest
+from tggbench.experiments.records import digest
 from tggbench.experiments.tracking.runs import (
     RunContent,
     find_runs,
@@ -21,28 +22,30 @@ from tggbench.experiments.tracking.runs import (
 )
 from tggbench.experiments.tracking.store import CURRENT_TAG, open_experiment
 from tggbench.io.storage.files import write_json
-from tggbench.io.storage.formats import RESULTS
+from tggbench.report.results import Results
+from tggbench.results import SKIPPED, UNOBTAINABLE, Analysis, Outcome, Result
 from tggbench.settings import flattened
 
 log = logging.getLogger(__name__)
 
+_Ended = TypeVar("_Ended", bound=Outcome)
 _RESULT_TAG = "result_hash"
 _ENDED = ("FINISHED", "FAILED")
 _SOURCE = {"mlflow.source.name": "dvc repro"}
 
 
 def track(params: Params) -> None:
-    summary = RESULTS.read_json(layout.RESULTS)
-    tracked = _mirror(params.tracking, summary["results"], _cell_run)
-    if analyses := summary.get("analyses"):
-        tracked += _mirror(params.tracking.beside("analyses"), analyses, _analysis_run)
+    results = Results.load(layout.RESULTS)
+    tracked = _mirror(params.tracking, results, _cell_run)
+    if results.analyses:
+        tracked += _mirror(params.tracking.beside("analyses"), results.analyses, _analysis_run)
     write_json(layout.TRACKED, sorted(tracked))
 
 
 def _mirror(
-    tracking: Tracking, results: list[Record], content_of: Callable[[Record], RunContent]
+    tracking: Tracking, results: Sequence[_Ended], content_of: Callable[[_Ended], RunContent]
 ) -> list[str]:
-    wanted = {_identity(r): r for r in results if r["state"] not in (SKIPPED, UNOBTAINABLE)}
+    wanted = {_identity(r): r for r in results if r.state not in (SKIPPED, UNOBTAINABLE)}
     with open_experiment(tracking) as (client, experiment):
         runs = {}
         for run in find_runs(client, experiment, f"tags.{_RESULT_TAG} LIKE '%'"):
@@ -67,29 +70,29 @@ def _mirror(
     return list(wanted)
 
 
-def _identity(result: Record) -> str:
+def _identity(result: Outcome) -> str:
     """Times and memory are left out, so that recomputing a cell does not add a twin run."""
-    return digest({name: value for name, value in result.items() if name not in ("cost", "key")})
+    return digest(result.model_dump(exclude_unset=True, exclude={"cost", "key"}))
 
 
-def _status(result: Record) -> str:
-    return "FINISHED" if result["state"] == OK else "FAILED"
+def _status(result: Outcome) -> str:
+    return "FINISHED" if result.is_ok else "FAILED"
 
 
-def _cell_run(result: Record) -> RunContent:
+def _cell_run(result: Result) -> RunContent:
     plain = ("dataset", "model", "mode", "seed", "fit_seed", "generator", "control", "protocol")
-    params = {name: result[name] for name in plain} | {"tuned": bool(result.get("tuned"))}
+    params = {name: getattr(result, name) for name in plain} | {"tuned": bool(result.tuned)}
     for section in ("settings", "reading", "evaluation", "tuned"):
-        params |= flattened(section, result.get(section) or {})
-    tags = {name: result.get(name) for name in ("data_hash", "graph", "graph_sha256")}
+        params |= flattened(section, dict(getattr(result, section) or {}))
+    tags = {name: getattr(result, name) for name in ("data_hash", "graph", "graph_sha256")}
     tags |= remarks_of(result) | _SOURCE
     return RunContent(layout.run_name(result), _status(result), params, [*points_of(result)], tags)
 
 
-def _analysis_run(result: Record) -> RunContent:
-    params = {name: result[name] for name in ("analysis", "dataset")}
-    params |= flattened("settings", result["settings"])
-    points = [point for row in result.get("rows", []) for point in points_of(row, row["step"])]
-    files = [Path(file) for file in result.get("files", [])]
-    name = f"{result['analysis']}/{result['dataset']}"
-    return RunContent(name, _status(result), params, points, remarks_of(result) | _SOURCE, files)
+def _analysis_run(result: Analysis) -> RunContent:
+    params = {"analysis": result.analysis, "dataset": result.dataset}
+    params |= flattened("settings", result.settings)
+    points = [point for row in result.rows for point in points_of(row)]
+    tags = remarks_of(Result(reason=result.reason, versions=result.versions)) | _SOURCE
+    name, files = f"{result.analysis}/{result.dataset}", [*map(Path, result.files)]
+    return RunContent(name, _status(result), params, points, tags, files)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tggbench.errors import without_quoted
-from tggbench.experiments.records import Record
+from tggbench.results import Result
 from tggbench.settings import flattened
 
 if TYPE_CHECKING:
@@ -64,29 +64,29 @@ def find_runs(client: "MlflowClient", experiment: str, condition: str) -> list["
             return runs
 
 
-def points_of(result: Record, step: int = 0) -> Iterator[Point]:
-    """The scores, costs and curves in a record."""
-    for name, score in result.get("scores", {}).items():
-        yield name, score, step
-    for name, beside in result.get("values", {}).items():
+def points_of(result: Result) -> Iterator[Point]:
+    """Its scores, costs and curves."""
+    for name, score in result.scores.items():
+        yield name, score, result.step
+    for name, beside in result.values.items():
         for whose, value in beside.items():
-            yield f"value/{name}/{whose}", value, step
-    for prefix, section in (("cost", "cost"), ("sample", "info")):
-        for name, value in result.get(section, {}).items():
+            yield f"value/{name}/{whose}", value, result.step
+    for prefix, section in (("cost", result.cost), ("sample", result.info)):
+        for name, value in section.items():
             if isinstance(value, int | float):
-                yield f"{prefix}/{name}", float(value), step
-    for name, curve in result.get("curves", {}).items():
+                yield f"{prefix}/{name}", float(value), result.step
+    for name, curve in result.curves.items():
         for check, value in enumerate(curve):
             yield f"fit/{name}", value, check
 
 
-def remarks_of(result: Record) -> Record:
-    """As tags: why a record failed or a score is NaN, and which scores are estimates."""
+def remarks_of(result: Result) -> dict[str, Any]:
+    """As tags: why it failed or a score is NaN, and which scores are estimates."""
     return (
-        {"reason": without_quoted(result.get("reason") or "")}
-        | flattened("undefined", result.get("reasons", {}))
-        | flattened("note", result.get("notes", {}))
-        | flattened("version", result.get("versions", {}))
+        {"reason": without_quoted(result.reason or "")}
+        | flattened("undefined", result.reasons)
+        | flattened("note", result.notes)
+        | flattened("version", result.versions)
     )
 
 

@@ -6,28 +6,28 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tggbench.compiled import thread_count
-from tggbench.errors import require_known
+from tggbench.errors import InputError, require_known
 from tggbench.experiments import layout
 from tggbench.experiments.params import Limits, Tracking
 from tggbench.experiments.profiles import Profile
-from tggbench.experiments.records import Record, digest
-from tggbench.experiments.running.isolation import Worker
+from tggbench.experiments.records import digest
+from tggbench.experiments.running.isolation import LocalWorker, Worker
 from tggbench.experiments.tuned import Tuned, record_tuned
 from tggbench.experiments.tuning.mirror import Mirror
-from tggbench.experiments.tuning.search import Search, finished
+from tggbench.experiments.tuning.search import AnyWorker, Search, finished
 from tggbench.experiments.tuning.study import Study
 from tggbench.experiments.tuning.task import DEFAULT_OBJECTIVE, Objective, Task
-from tggbench.experiments.tuning.trial import TrialRunner
-from tggbench.generators.registry import control_names, generator_class, registered
-from tggbench.loading import load
-from tggbench.metrics.catalogue import EvaluationSettings
+from tggbench.experiments.tuning.trial import TrialResult, TrialRunner
+from tggbench.generators.contender import Contender
+from tggbench.generators.registry import Model, control_names, label_of, recipe_of, registered
+from tggbench.loading import load, name_of
+from tggbench.metrics.groups import Metrics
+from tggbench.metrics.settings import EvaluationSettings
+from tggbench.plugins import address_of, is_importable
 from tggbench.training.devices import check_device
-
-if TYPE_CHECKING:
-    from tggbench.experiments.running.cluster.driver import ClusterWorker
 
 log = logging.getLogger(__name__)
 
@@ -38,115 +38,136 @@ _TRACKING = Tracking(experiment="tggbench", folder="mlruns")
 
 @dataclass(frozen=True)
 class Request:
-    graph: str
-    model: str
+    """What to search."""
+
+    graph: Any
+    model: Model
     reading: Mapping[str, Any]
     """Only the options that the user gave."""
     pinned: Mapping[str, Any]
     objective: str | None
+    metrics: Metrics
     mode: str | None
     seed: int
 
 
-def tune(
-    request: Request,
-    folder: Path | None,
-    *,
-    trials: int | None,
-    timeout: float | None,
-    jobs: int | None,
-    device: str,
-    restart: bool,
-    scheduler: str | None = None,
-) -> Record:
-    """``folder`` is the profile's. By default it is this one, if it holds a profile."""
-    check_device(device)
-    is_profile = folder is not None or (layout.PARAMS.exists() and layout.TUNED.exists())
-    folder = folder or Path()
-    profile = Profile.open(folder) if is_profile else None
+@dataclass(frozen=True)
+class Run:
+    """How long, and where. Without ``jobs`` or a ``scheduler``, trials run in this process."""
+
+    trials: int | None
+    timeout: float | None
+    jobs: int | None
+    scheduler: str | None
+    device: str
+    restart: bool
+
+
+def tune(request: Request, folder: Path | None, run: Run) -> tuple[Study, dict[str, Any]]:
+    """The study, and what ``--json`` prints of it. ``folder`` is the profile's, if there is one."""
+    check_device(run.device)
+    if any(count is not None and count < 1 for count in (run.trials, run.jobs)):
+        raise InputError("trials and jobs are whole numbers from 1.")
+    profile, folder = Profile.open(folder) if folder else None, folder or Path()
     task, is_in_profile = _task(request, profile)
+    if task.is_local and (run.jobs or run.scheduler):
+        raise InputError(
+            "Other processes cannot find this class. Put it in a module, or omit jobs."
+        )
     limits = profile.params.limits if profile else _LIMITS
     tracking = profile.params.tracking if profile else _TRACKING
     tracking = Tracking(experiment=tracking.experiment, folder=str(folder / tracking.folder))
 
-    study = Study(folder / layout.STUDIES / _study_name(task), task, restart=restart)
+    place = folder / layout.STUDIES / _study_name(task)
+    study = Study(place, task, restart=run.restart or task.is_local)
     if done := len(finished(study.trials())):
         log.info("Resuming after %d trials and %.0f s.", done, study.seconds)
-    if trials is None and timeout is None:
-        trials = DEFAULT_TRIALS
-    with _workers(study, jobs, scheduler, limits, device) as workers:
-        results = Search(study, Mirror(study, tracking), trials, timeout).run(workers)
+    trials = DEFAULT_TRIALS if run.trials is None and run.timeout is None else run.trials
+    with _workers(study, run, limits) as workers:
+        ending, address = Search(study, Mirror(study, tracking), trials, run.timeout).run(workers)
+    if ending.best is None:
+        reasons = [trial.reason for trial in ending.trials if trial.reason]
+        raise InputError(" ".join(["No trial has been completed.", *reasons[-1:]]))
 
-    best, written = results["best"], None
-    budget: Record = {
-        "trials": len(finished(results["trials"])),
+    budget: dict[str, Any] = {
+        "trials": len(finished(ending.trials)),
         "objective": str(task.objective),
         "seconds": round(study.seconds, 1),
     }
-    if best and is_in_profile:
-        entry = Tuned(settings=best["settings"], data_hash=task.graph.fingerprint, **budget)
+    if is_in_profile:
+        settings, data_hash = ending.best.settings or {}, task.graph.fingerprint
+        entry = Tuned(settings=settings, data_hash=data_hash, **budget)
         record_tuned(folder, task.dataset, task.model, entry)
-        written = str(folder / layout.TUNED)
-    shown = ("number", "state", "value", "settings", "scores", "reason")
-    return {
+    return study, {
         "dataset": task.dataset,
         "model": task.model,
         **budget,
         "direction": "lower" if task.objective.sign > 0 else "higher",
-        **{
-            key: results[key] and {name: results[key].get(name) for name in shown}
-            for key in ("best", "default")
-        },
-        "history": [{name: trial.get(name) for name in shown} for trial in results["trials"]],
-        "importance": results["importance"],
-        "gave_up": results["gave_up"],
+        "best": _shown(ending.best),
+        "default": ending.default and _shown(ending.default),
+        "history": [*map(_shown, ending.trials)],
+        "importance": ending.importance,
+        "gave_up": ending.gave_up,
         "study": str(study.folder),
-        "tuned_file": written,
+        "tuned_file": str(folder / layout.TUNED) if is_in_profile else None,
         "in_grid": bool(profile and task.dataset in profile.params.grid.datasets),
-        "mlflow": results["address"],
+        "mlflow": address,
     }
 
 
-@contextmanager
-def _workers(
-    study: Study, jobs: int | None, scheduler: str | None, limits: Limits, device: str
-) -> Iterator[Sequence["Worker | ClusterWorker"]]:
-    if scheduler is None:
-        jobs = jobs or 1
-        runner = TrialRunner(study.task, device, max(1, thread_count() // jobs))
-        yield [Worker(runner, limits) for _ in range(jobs)]
-        return
-    from tggbench.experiments.running.cluster.driver import ClusterWorker, connect
+def _shown(trial: TrialResult) -> dict[str, Any]:
+    given = trial.as_json()
+    return {n: given.get(n) for n in ("number", "state", "value", "settings", "scores", "reason")}
 
-    with connect(scheduler, jobs, study.folder) as cluster:
-        yield [ClusterWorker(cluster, TrialRunner(study.task, device), limits)] * cluster.slots
+
+@contextmanager
+def _workers(study: Study, run: Run, limits: Limits) -> Iterator[Sequence[AnyWorker]]:
+    if run.scheduler:
+        from tggbench.experiments.running.cluster.driver import ClusterWorker, connect
+
+        with connect(run.scheduler, run.jobs, study.folder) as cluster:
+            worker = ClusterWorker(cluster, TrialRunner(study.task, run.device), limits)
+            yield [worker] * cluster.slots
+    elif run.jobs:
+        runner = TrialRunner(study.task, run.device, max(1, thread_count() // run.jobs))
+        yield [Worker(runner, limits) for _ in range(run.jobs)]
+    else:
+        yield [LocalWorker(TrialRunner(study.task, run.device))]
 
 
 def _task(request: Request, profile: Profile | None) -> tuple[Task, bool]:
     """Also whether the profile runs this model on this very data."""
-    entry = profile.find(request.model) if profile else None
-    if entry is None and ":" not in request.model:
-        names = dict.fromkeys([*registered(), *(profile.params.models if profile else ())])
-        require_known("model", request.model, [n for n in names if n not in control_names()])
-    label, generator = (entry.label, entry.generator) if entry else (request.model, request.model)
-    kind = generator_class(generator)
-    given = {**(entry.given if entry else {}), **request.pinned}
-    objective = Objective.parse(request.objective or DEFAULT_OBJECTIVE, kind)
-    mode = kind.checked_mode(request.mode)
+    model, source = request.model, request.graph
+    if isinstance(model, type) and is_importable(model):
+        model = address_of(model)
+    entry = profile.find(model) if profile and isinstance(model, str) else None
+    if entry:
+        contender: Contender = entry
+    elif isinstance(model, str):
+        if ":" not in model:
+            names = dict.fromkeys([*registered(), *(profile.params.models if profile else ())])
+            require_known("model", model, [n for n in names if n not in control_names()])
+        contender = Contender(model, model, {})
+    else:
+        contender = Contender(label_of(model), *recipe_of(model))
+    metrics = request.metrics or (profile.params.evaluation.metrics if profile else None)
+    objective = Objective.parse(request.objective or DEFAULT_OBJECTIVE, contender.kind, metrics)
+    mode = contender.kind.checked_mode(request.mode)
 
     evaluation = profile.params.evaluation if profile else EvaluationSettings()
-    if profile and request.graph in profile.params.datasets and not request.reading:
-        graph, is_in_profile = profile.graph(request.graph), entry is not None
+    is_named = isinstance(source, str) and not request.reading
+    if profile and is_named and source in profile.params.datasets:
+        graph, is_in_profile = profile.graph(source), entry is not None
     else:
-        graph, is_in_profile = load(request.graph, **request.reading), False
+        graph, is_in_profile = load(source, **request.reading), False
     task = Task(
-        dataset=request.graph,
-        model=label,
-        generator=generator,
+        dataset=name_of(source, graph),
+        model=contender.label,
+        generator=contender.generator,
         graph=graph,
         mode=mode,
         objective=objective,
-        given=given,
+        given={**contender.given, **request.pinned},
         pinned=tuple(request.pinned),
         evaluation=evaluation.model_dump(mode="json", exclude={"metrics", "seed"}),
         seed=request.seed,

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from tggbench.experiments.records import Record
 from tggbench.experiments.tuning.task import Objective
+from tggbench.experiments.tuning.trial import TrialResult
 from tggbench.report.pareto import unbeaten
 from tggbench.report.saving import save_figure
 
@@ -17,10 +17,13 @@ _AXES = ("summary/copying", "summary/error")
 
 
 def draw_study(
-    folder: Path, complete: Sequence[Record], objective: Objective, importance: Mapping[str, float]
+    folder: Path,
+    complete: Sequence[TrialResult],
+    objective: Objective,
+    importance: Mapping[str, float],
 ) -> list[Path]:
     figures = {"history": _history(complete, objective)} if complete else {}
-    if placed := [t for t in complete if all(t["scores"].get(n) is not None for n in _AXES)]:
+    if placed := [t for t in complete if all(t.scores.get(n) is not None for n in _AXES)]:
         figures["error_against_copying"] = _error_against_copying(placed)
     if importance:
         figures["importance"] = _importance(importance)
@@ -29,9 +32,9 @@ def draw_study(
     return [folder / f"{name}.png" for name in figures]
 
 
-def _history(trials: Sequence[Record], objective: Objective) -> Figure:
+def _history(trials: Sequence[TrialResult], objective: Objective) -> Figure:
     figure, axes = _canvas("trial", str(objective))
-    numbers, values = ([trial[key] for trial in trials] for key in ("number", "value"))
+    numbers, values = ([getattr(trial, key) for trial in trials] for key in ("number", "value"))
     best = objective.sign * np.minimum.accumulate(objective.sign * np.array(values))
     axes.plot(numbers, values, "o", label="trial")
     axes.step(numbers, best, where="post", label="best so far")
@@ -40,14 +43,14 @@ def _history(trials: Sequence[Record], objective: Objective) -> Figure:
     return figure
 
 
-def _error_against_copying(trials: Sequence[Record]) -> Figure:
+def _error_against_copying(trials: Sequence[TrialResult]) -> Figure:
     figure, axes = _canvas(*(f"{name} (lower is better)" for name in _AXES))
-    points = [(trial["scores"][_AXES[0]], trial["scores"][_AXES[1]]) for trial in trials]
+    points = [(trial.scores[_AXES[0]] or 0, trial.scores[_AXES[1]] or 0) for trial in trials]
     axes.plot(*zip(*points, strict=True), "o", label="trial")
     front = unbeaten(points)
     axes.step(*zip(*front, strict=True), "s-", where="post", fillstyle="none", label="Pareto front")
     for trial, point in zip(trials, points, strict=True):
-        name = "default" if trial["default"] else str(trial["number"])
+        name = "default" if trial.default else str(trial.number)
         axes.annotate(name, point, xytext=(6, 3), textcoords="offset points", fontsize=8)
     axes.legend()
     return figure

@@ -1,10 +1,9 @@
 """A study in MLflow: a run for the study, and under it a run for each trial."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tggbench.experiments.params import Tracking
-from tggbench.experiments.records import Record
 from tggbench.experiments.tracking.runs import (
     Point,
     RunContent,
@@ -19,7 +18,16 @@ from tggbench.experiments.tracking.store import (
     open_experiment,
     server_of,
 )
-from tggbench.experiments.tuning.study import COMPLETE, FAILED, INTERRUPTED, PRUNED, RUNNING, Study
+from tggbench.experiments.tuning.study import (
+    COMPLETE,
+    FAILED,
+    INTERRUPTED,
+    PRUNED,
+    RUNNING,
+    Ending,
+    Study,
+)
+from tggbench.experiments.tuning.trial import TrialResult
 from tggbench.settings import flattened
 from tggbench.versions import versions
 
@@ -43,20 +51,20 @@ class Mirror:
         self._name = f"{study.task.dataset}/{study.task.model}"
         self._tags = {"study": study.identity, "study_name": study.folder.name, CURRENT_TAG: "true"}
 
-    def update(self, *, ending: Record | None = None) -> str:
+    def update(self, *, ending: Ending | None = None) -> str:
         """Log what MLflow lacks, and return its address. ``ending`` holds the study's results."""
         with open_experiment(self._tracking, _SHOWN) as (client, experiment):
             runs = self._our_runs(client, experiment)
             parent = runs.get("") or client.create_run(experiment, None, self._tags, self._name)
             trials = self._study.trials()
             for trial in trials:
-                number, content = str(trial["number"]), self._trial_run(trial)
+                number, content = str(trial.number), self._trial_run(trial)
                 run = runs.get(number)
                 if run is None:
                     tags = self._tags | {"trial": number, "mlflow.parentRunId": parent.info.run_id}
                     run = client.create_run(experiment, None, tags, content.name)
                 if (run.data.tags.get("state"), run.info.status) != (
-                    trial["state"],
+                    trial.state,
                     content.status,
                 ):
                     log_content(client, run, content)
@@ -76,43 +84,41 @@ class Mirror:
             client.set_tag(run.info.run_id, CURRENT_TAG, "false")
         return ours
 
-    def _params(self) -> Record:
+    def _params(self) -> dict[str, Any]:
         task = self._study.task
         shared = {"dataset": task.dataset, "model": task.model, "mode": task.mode}
         return shared | {"objective": str(task.objective), "seed": task.trial_seed}
 
-    def _trial_run(self, trial: Record) -> RunContent:
-        settings = {**self._study.task.baseline, **trial["settings"]}
-        value: list[Point] = [("objective", trial["value"], 0)] if "value" in trial else []
+    def _trial_run(self, trial: TrialResult) -> RunContent:
+        settings = {**self._study.task.baseline, **(trial.settings or {})}
+        value: list[Point] = [("objective", trial.value, 0)] if trial.value is not None else []
         return RunContent(
-            f"{self._name}/trial {trial['number']}",
-            _STATUSES[trial["state"]],
+            f"{self._name}/trial {trial.number}",
+            _STATUSES[trial.state],
             self._params() | flattened("settings", settings),
             [*value, *points_of(trial)],
-            {"state": trial["state"]} | remarks_of(trial),
+            {"state": trial.state} | remarks_of(trial),
         )
 
-    def _study_run(self, trials: list[Record], ending: Record | None) -> RunContent:
+    def _study_run(self, trials: list[TrialResult], ending: Ending | None) -> RunContent:
         task, sign = self._study.task, self._study.task.objective.sign
         points: list[Point] = []
         values = []
         for trial in trials:
-            if trial["state"] == RUNNING:
+            if trial.state == RUNNING:
                 break  # the best so far is not settled beyond it, and a logged point stays
-            if trial["state"] == COMPLETE:
-                values.append(trial["value"])
-                points.append(("history/objective", values[-1], trial["number"]))
-                points.append(
-                    ("history/best", sign * min(sign * v for v in values), trial["number"])
-                )
+            if trial.value is not None:
+                values.append(trial.value)
+                points.append(("history/objective", values[-1], trial.number))
+                points.append(("history/best", sign * min(sign * v for v in values), trial.number))
         tags = {"data_hash": task.graph.fingerprint} | flattened("version", versions())
-        is_over = ending is not None and all(trial["state"] != RUNNING for trial in trials)
+        is_over = ending is not None and all(trial.state != RUNNING for trial in trials)
         files: list[Path] = []
         if ending is not None:
-            files = ending["files"]
-            shares = ending["importance"].items()
+            files = ending.figures
+            shares = ending.importance.items()
             points += [(f"importance/{name}", share, len(trials)) for name, share in shares]
-            best = ending["best"]["settings"] if ending["best"] else {}
+            best = (ending.best and ending.best.settings) or {}
             tags |= {name: str(value) for name, value in flattened("best", best).items()}
         status = "FINISHED" if is_over else "RUNNING"
         return RunContent(self._name, status, self._params(), points, tags, files)

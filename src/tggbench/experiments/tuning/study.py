@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import optuna
 from filelock import FileLock, Timeout
@@ -14,9 +14,9 @@ from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import FrozenTrial, Trial, TrialState
 
 from tggbench.errors import InputError
-from tggbench.experiments.records import Record
 from tggbench.experiments.tuning.proposals import distributions_of, propose
 from tggbench.experiments.tuning.task import Task
+from tggbench.experiments.tuning.trial import TrialResult
 from tggbench.io.storage.formats import Format
 
 STUDY = Format("tggbench-study", 1)
@@ -28,6 +28,15 @@ _STATES = {
     TrialState.FAIL: FAILED,
     TrialState.RUNNING: RUNNING,
 }
+
+
+class Ending(NamedTuple):
+    trials: list[TrialResult]
+    best: TrialResult | None
+    default: TrialResult | None
+    importance: dict[str, float]
+    figures: list[Path]
+    gave_up: bool
 
 
 class Study:
@@ -48,15 +57,15 @@ class Study:
             if restart and folder.exists():
                 self._set_aside()
             self.identity = self._identify()
-            self._study = self._open_journal()
+            self.journal = self._open_journal()
             self._reap()
-            self._earlier_trials = len(self._study.trials)
+            self._earlier_trials = len(self.journal.trials)
 
     def begin(self, wanted: int | None) -> Trial | None:
         """The next trial, or None if enough are done or under way, or the space is used up."""
         with self._lock:
             self._reap()
-            trials = self._study.get_trials(deepcopy=False)
+            trials = self.journal.get_trials(deepcopy=False)
             counted = (TrialState.COMPLETE, TrialState.PRUNED, TrialState.RUNNING)
             if wanted is not None and sum(t.state in counted for t in trials) >= wanted:
                 return None
@@ -65,8 +74,8 @@ class Study:
                 settings = propose(self.task, tried, seed=[self.task.seed, len(trials)])
                 if settings is None:
                     return None
-                self._study.enqueue_trial(settings)
-            trial = self._study.ask(self._distributions)
+                self.journal.enqueue_trial(settings)
+            trial = self.journal.ask(self._distributions)
             self._held[trial.number] = self._trial_lock(trial.number)
             self._held[trial.number].acquire()
             return trial
@@ -76,28 +85,28 @@ class Study:
             trial.report(loss, check)
             return not self.is_default(trial.params) and trial.should_prune()
 
-    def finish(self, trial: Trial, state: str, record: Record) -> None:
+    def finish(self, trial: Trial, state: str, result: TrialResult) -> None:
         with self._lock:
-            trial.set_user_attr("record", record | {"state": state})
-            if state == COMPLETE:
-                self._study.tell(trial, self.task.objective.sign * record["value"])
+            trial.set_user_attr("record", result.as_json() | {"state": state})
+            if result.value is not None:
+                self.journal.tell(trial, self.task.objective.sign * result.value)
             else:
                 ending = TrialState.PRUNED if state == PRUNED else TrialState.FAIL
-                self._study.tell(trial, state=ending)
+                self.journal.tell(trial, state=ending)
             self._held.pop(trial.number).release()
 
     def add_seconds(self, seconds: float) -> None:
         with self._lock:
-            self._study.set_user_attr("seconds", self.seconds + seconds)
+            self.journal.set_user_attr("seconds", self.seconds + seconds)
 
     @property
     def seconds(self) -> float:
         """The wall time that all runs of this study have taken."""
-        return float(self._study.user_attrs.get("seconds", 0.0))
+        return float(self.journal.user_attrs.get("seconds", 0.0))
 
-    def trials(self) -> list[Record]:
+    def trials(self) -> list[TrialResult]:
         with self._lock:
-            trials = self._study.get_trials(deepcopy=False, states=list(_STATES))
+            trials = self.journal.get_trials(deepcopy=False, states=list(_STATES))
         return [self._record(trial) for trial in trials]
 
     def is_default(self, settings: Mapping[str, Any]) -> bool:
@@ -106,10 +115,10 @@ class Study:
     def importance(self) -> dict[str, float]:
         """Each setting's share of the effect on the objective, once there are trials to compare."""
         with self._lock:
-            complete = self._study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
+            complete = self.journal.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
             if len({trial.value for trial in complete}) < 2:
                 return {}
-            return optuna.importance.get_param_importances(self._study)
+            return optuna.importance.get_param_importances(self.journal)
 
     def _is_worth_repeating(self, trial: FrozenTrial) -> bool:
         """The default is the yardstick, so each run gives it another chance."""
@@ -117,9 +126,9 @@ class Study:
             return self.is_default(trial.params) and trial.number < self._earlier_trials
         return state_of(trial) == INTERRUPTED
 
-    def _record(self, trial: FrozenTrial) -> Record:
+    def _record(self, trial: FrozenTrial) -> TrialResult:
         reported = [loss for _, loss in sorted(trial.intermediate_values.items())]
-        return {
+        fields = {
             "curves": {"validation/loss": reported} if reported else {},
             **trial.user_attrs.get("record", {}),
             "number": trial.number,
@@ -128,6 +137,7 @@ class Study:
             "settings": trial.params
             | {name: self.task.baseline[name] for name in self.task.pinned},
         }
+        return TrialResult.model_validate(fields)
 
     def _identify(self) -> str:
         path = self.folder / "study.json"
@@ -161,9 +171,9 @@ class Study:
             raise InputError(f"{journal} is damaged: {error}. Add --restart.") from error
 
     def _reap(self) -> None:
-        for trial in self._study.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
+        for trial in self.journal.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
             if not _is_held(self._trial_lock(trial.number)):
-                self._study.tell(trial.number, state=TrialState.FAIL)
+                self.journal.tell(trial.number, state=TrialState.FAIL)
 
     def _trial_lock(self, number: int) -> FileLock:
         return FileLock(self.folder / f"trial-{number}.lock", thread_local=False)

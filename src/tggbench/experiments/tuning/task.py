@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Any
 
 from tggbench.errors import InputError, require_known
-from tggbench.experiments.provenance import outside_code
-from tggbench.experiments.records import Record
+from tggbench.experiments.provenance import outside_code, scorers_of
 from tggbench.generators.base import Generator
 from tggbench.generators.registry import generator_class
 from tggbench.generators.search import Range, SearchSpace
 from tggbench.graph import TemporalGraph
-from tggbench.metrics.catalogue import DIRECTIONS, PROTOCOL, groups_for
+from tggbench.metrics.groups import Catalogue, Metrics
+from tggbench.metrics.settings import PROTOCOL
+from tggbench.plugins import is_importable
 from tggbench.settings import recorded
 
 DEFAULT_OBJECTIVE = "summary/error + summary/copying"
@@ -26,16 +27,21 @@ class Objective:
     """A sum of scores that are all better the same way, or the validation loss."""
 
     terms: tuple[str, ...]
+    sign: int
+    """Studies always minimise, as the pruner needs for a loss."""
+    metrics: tuple[str | type, ...]
+    """Error and copying are cheap, and are scored whatever the objective."""
+    needs_audit: bool
 
     @classmethod
-    def parse(cls, text: str, kind: type[Generator]) -> "Objective":
-        terms = tuple(term.strip() for term in text.split("+"))
-        directions = {VALIDATION_LOSS: "lower", **DIRECTIONS}
-        for term in terms:
-            require_known("objective", term, directions)
-            if directions[term] == "neither":
+    def parse(cls, text: str, kind: type[Generator], metrics: Metrics = None) -> "Objective":
+        terms, catalogue = tuple(term.strip() for term in text.split("+")), Catalogue(metrics)
+        groups = {t: catalogue.group_of(t, "objective") for t in terms if t != VALIDATION_LOSS}
+        directions = {t: groups[t].scores[t].better if t in groups else "lower" for t in terms}
+        for term, direction in directions.items():
+            if direction == "neither":
                 raise InputError(f"{term} is no better high than low, so it is no objective.")
-        if len({directions[term] for term in terms}) > 1:
+        if len({*directions.values()}) > 1:
             raise InputError(
                 f"{text} adds scores that are better low to some that are better high."
             )
@@ -43,18 +49,13 @@ class Objective:
             raise InputError(
                 f"{kind.name} has no validation loss. Choose a score as the objective."
             )
-        return cls(terms)
-
-    @property
-    def sign(self) -> int:
-        """Studies always minimise, as the pruner needs for a loss."""
-        return -1 if DIRECTIONS.get(self.terms[0]) == "higher" else 1
-
-    @property
-    def groups(self) -> list[str]:
-        """Error and copying are cheap, and are scored whatever the objective."""
-        scores = {"summary/error", "summary/copying", *self.terms} - {VALIDATION_LOSS}
-        return [group for score in scores for group in groups_for(score)]
+        scores = ["summary/error", "summary/copying", *groups]
+        return cls(
+            terms,
+            -1 if "higher" in directions.values() else 1,
+            tuple(group for score in scores for group in catalogue.needed_for(score)),
+            any(group.needs_refit for group in groups.values()),
+        )
 
     def __str__(self) -> str:
         return " + ".join(self.terms)
@@ -64,7 +65,7 @@ class Objective:
 class Task:
     dataset: str
     model: str
-    generator: str
+    generator: str | type[Generator]
     graph: TemporalGraph
     mode: str
     objective: Objective
@@ -79,8 +80,14 @@ class Task:
     def kind(self) -> type[Generator]:
         return generator_class(self.generator)
 
+    @property
+    def is_local(self) -> bool:
+        """Some of its code is in no module. No other process can run it, or see that it changed."""
+        is_named = isinstance(self.generator, str)
+        return not (is_named and all(map(is_importable, scorers_of(self.objective.metrics))))
+
     @cached_property
-    def baseline(self) -> Record:
+    def baseline(self) -> dict[str, Any]:
         """Every setting of trial 0, as it is recorded."""
         return recorded(self.kind.settings_type.checked(self.given, self.model))
 
@@ -106,14 +113,15 @@ class Task:
             raise InputError("--set fixes every setting of the search space. Leave one free.")
         return space
 
-    def definition(self) -> Record:
+    def definition(self) -> dict[str, Any]:
         """All that makes trials comparable. Each key words a refusal to resume."""
         spans = {n: vars(s) if isinstance(s, Range) else list(s) for n, s in self.space.items()}
+        scorers = scorers_of(self.objective.metrics)
         return {
             "data": self.graph.fingerprint,
             "objective": str(self.objective),
             "generator": self.kind.name,
-            "code": outside_code(self.kind),
+            "code": None if self.is_local else outside_code(self.kind, *scorers),
             "mode": self.mode,
             "search space": spans,
             "default settings": dict(self.baseline),

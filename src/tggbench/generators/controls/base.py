@@ -1,6 +1,7 @@
 """What the controls share."""
 
 from collections.abc import Mapping
+from typing import ClassVar
 
 from tggbench.arrays import AnyArray, Ints
 from tggbench.generators.base import Generator
@@ -11,6 +12,7 @@ class Control(Generator):
     """Works straight from the original, which it keeps whole as its template."""
 
     is_control = True
+    given: ClassVar[tuple[str, ...]] = ("the edges",)
 
     def _kept_of(self, graph: TemporalGraph) -> TemporalGraph:
         return graph

@@ -20,6 +20,7 @@ class Configuration(Control):
     """Degree-preserving swaps within each snapshot."""
 
     name = "configuration"
+    given = ("each node's degree in each snapshot",)
     settings_type = ConfigurationSettings
     settings: ConfigurationSettings
 

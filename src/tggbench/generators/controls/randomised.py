@@ -16,6 +16,7 @@ class Random(Control):
     """Uniformly random edges, as many as each snapshot has."""
 
     name = "random"
+    given = ("the edge count of each snapshot",)
 
     def _sample(self, seed: int, mode: str) -> TemporalGraph:
         real, rng = self.template, np.random.default_rng(seed)
@@ -69,6 +70,7 @@ class Markov(Control):
     """Each pair an independent two-state chain, with one keep rate and one add rate."""
 
     name = "markov"
+    given = ("the edge count of the first snapshot",)
 
     def _sample(self, seed: int, mode: str) -> TemporalGraph:
         real, rng = self.template, np.random.default_rng(seed)

@@ -38,6 +38,7 @@ class StepwiseGenerator(NeuralGenerator):
     modes = ("full", "one-step")
     sample_sizes = ("snapshots",)
     has_validation_loss = True
+    given = ("the first snapshot",)
     settings: StepwiseSettings
 
     @abstractmethod

@@ -33,6 +33,7 @@ _BYTES_PER_CROSSING = 160  # at the peak of assembly
 class _WalkGenerator(NeuralGenerator):
     """Both variants keep the real seeds, and the real number of edges in each snapshot."""
 
+    given = ("the edge count of each snapshot", "when each node was active")
     settings: TiggerSettings
     model: "Module"
     """Holds all the weights."""

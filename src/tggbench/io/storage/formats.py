@@ -86,7 +86,3 @@ class Format:
                 f"{self.version}. Upgrade tggbench"
             )
         return {key: value for key, value in content.items() if key not in ("format", "version")}
-
-
-RESULTS = Format("tggbench-results", 1)
-"""The pipeline writes it and the report reads it, and neither may wait for the other's imports."""

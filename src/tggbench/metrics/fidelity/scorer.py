@@ -1,8 +1,8 @@
-"""The quality and temporal scores, and ``summary/error``."""
+"""The quality and temporal scores."""
 
-from collections.abc import Callable, Collection
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,14 @@ import numpy as np
 from tggbench.arrays import Floats
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
-from tggbench.metrics.catalogue import ERROR_PARTS, STRUCTURAL, EvaluationSettings
 from tggbench.metrics.fidelity import paths, spectrum, temporal
 from tggbench.metrics.fidelity.dtw import dtw, require_affordable, require_tslearn, tslearn_dtw
 from tggbench.metrics.fidelity.features import FeatureScale, feature_quantiles, feature_scale
+from tggbench.metrics.fidelity.groups import ERROR_PARTS, STRUCTURAL
 from tggbench.metrics.fidelity.portrait import portrait
 from tggbench.metrics.fidelity.quality import snapshot_statistics
 from tggbench.metrics.fidelity.temporal import Undefined
+from tggbench.metrics.settings import EvaluationSettings
 from tggbench.scores import Scores
 
 _UNCONVERGED = Undefined("has a connected component that is too large to compute this exactly")
@@ -33,102 +34,91 @@ class _Description:
     """What the graph has that makes an entry an estimate."""
 
 
-class Fidelity:
-    """``metrics`` holds ``quality``, ``temporal`` or both; ``summary/error`` needs both."""
+class _Scorer(ABC):
+    """Describes each graph, and takes the distance between the descriptions."""
 
-    def __init__(
-        self,
-        original: TemporalGraph,
-        metrics: Collection[str],
-        settings: EvaluationSettings,
-        with_portraits: bool,
-    ) -> None:
-        self.original, self.metrics, self.settings = original, metrics, settings
-        self._with_portraits = with_portraits
-        self._temporal_values: dict[str, Callable[[TemporalGraph], float | Undefined]] = {
-            "temporal/correlation": temporal.correlation,
-            "temporal/closeness": partial(temporal.closeness, seed=settings.seed),
-            "temporal/clustering": temporal.clustering,
-            "temporal/burstiness": temporal.burstiness,
-        }
+    def __init__(self, original: TemporalGraph, settings: EvaluationSettings) -> None:
+        self.original, self.settings = original, settings
 
-    def score(self, generated: TemporalGraph) -> Scores:
-        unaligned = self._why_unaligned(generated)
-        result = Scores()
-        scores, reasons, values = result.scores, result.reasons, result.values
-        described = self._describe(generated)
-        total_gap = 0.0
-        for name, theirs in described.entries.items():
-            ours = self._reference.entries[name]
-            if name in self._temporal_values:
-                values[name] = {"original": _value(ours), "generated": _value(theirs)}
-            if isinstance(ours, Undefined):
-                reasons[name] = f"The original {ours.reason}."
-            elif isinstance(theirs, Undefined):
-                reasons[name] = f"The generated graph {theirs.reason}."
-            elif unaligned and np.ndim(ours):
-                reasons[name] = unaligned
-            else:
-                pair = np.asarray(ours), np.asarray(theirs)
-                scores[name] = self._distance(*pair)
-                if note := _estimate_note(name, self._reference, described):
-                    result.notes[name] = note
-                if name in ERROR_PARTS:
-                    total_gap += self._relative_gap(scores[name], *pair)
+    @abstractmethod
+    def _describe(self, graph: TemporalGraph) -> _Description: ...
 
-        if {"quality", "temporal"} <= set(self.metrics):
-            _add_error(result, total_gap, generated)
-        if self._with_portraits:
-            ours_drawn, theirs_drawn = self._real_portrait, self._portrait(generated, described)
-            result.details["portrait"] = {"original": ours_drawn, "generated": theirs_drawn}
-        return result
+    @cached_property
+    def _reference(self) -> _Description:
+        return self._describe(self.original)
 
     def _why_unaligned(self, generated: TemporalGraph) -> str | None:
-        """Series too long for DTW are refused at once, unless only recurrence needs it."""
         lengths = self.original.num_snapshots, generated.num_snapshots
         if self.settings.dtw == "tslearn":
             require_tslearn(*lengths)
         try:
             require_affordable(*lengths, self.settings.band)
         except InputError as error:
-            if "quality" in self.metrics:
-                raise
             return str(error)
         return None
 
-    @cached_property
-    def _real_portrait(self) -> dict[str, Any]:
-        return self._portrait(self.original, self._reference)
+    def _compare(self, described: _Description, unaligned: str | None = None) -> Scores:
+        result = Scores()
+        for name, theirs in described.entries.items():
+            ours = self._reference.entries[name]
+            if isinstance(ours, Undefined):
+                result.reasons[name] = f"The original {ours.reason}."
+            elif isinstance(theirs, Undefined):
+                result.reasons[name] = f"The generated graph {theirs.reason}."
+            elif unaligned and np.ndim(ours):
+                result.reasons[name] = unaligned
+            else:
+                pair = np.asarray(ours), np.asarray(theirs)
+                result.scores[name] = self._distance(*pair)
+                if note := _estimate_note(name, self._reference, described):
+                    result.notes[name] = note
+                if name in ERROR_PARTS:
+                    result.gaps[name] = self._relative_gap(result.scores[name], *pair)
+        return result
 
-    def _portrait(self, graph: TemporalGraph, description: _Description) -> dict[str, Any]:
-        series = None
-        if "quality" in self.metrics:
-            gaps = np.full((graph.num_snapshots, len(self.settings.quantiles)), np.nan)
-            entries = {name: description.entries[f"quality/{name}"] for name in STRUCTURAL}
-            series = {n: e if isinstance(e, np.ndarray) else gaps for n, e in entries.items()}
-        return portrait(graph, series, self.settings.quantiles)
+    def _distance(self, ours: Floats, theirs: Floats) -> float:
+        """The gap between two values, DTW between two series, or its mean over a stack of them."""
+        if ours.ndim == 0:
+            return float(abs(ours - theirs))
+        if ours.ndim == 2:
+            align = tslearn_dtw if self.settings.dtw == "tslearn" else dtw
+            return align(ours, theirs, band=self.settings.band, cost=self.settings.cost)
+        return float(np.mean([self._distance(a, b) for a, b in zip(ours, theirs, strict=True)]))
 
-    @cached_property
-    def _reference(self) -> _Description:
-        return self._describe(self.original)
+    def _relative_gap(self, distance: float, ours: Floats, theirs: Floats) -> float:
+        """The distance against the two sizes, measured in the norm that the distance uses."""
+        order = 2 if self.settings.cost == "l2" else 1
+        # Against an all-zero original, any other value would otherwise count as wholly wrong.
+        parts = (ours, theirs) if ours.any() else (np.ones_like(ours),)
+        size = sum(float(np.linalg.norm(part.ravel(), order)) for part in parts)
+        return min(1.0, distance / size)
+
+
+class QualityScorer(_Scorer):
+    def __init__(
+        self, original: TemporalGraph, settings: EvaluationSettings, with_portraits: bool
+    ) -> None:
+        super().__init__(original, settings)
+        self._with_portraits = with_portraits
+
+    def score(self, generated: TemporalGraph) -> Scores:
+        if unaligned := self._why_unaligned(generated):
+            raise InputError(unaligned)
+        described = self._describe(generated)
+        result = self._compare(described)
+        if self._with_portraits:
+            ours, theirs = self._real_portrait, self._portrait(generated, described)
+            result.details["portrait"] = {"original": ours, "generated": theirs}
+        return result
 
     def _describe(self, graph: TemporalGraph) -> _Description:
         description, settings = _Description(), self.settings
-        entries, estimates = description.entries, description.estimates
-        if "quality" in self.metrics:
-            found = snapshot_statistics(
-                graph, settings.quantiles, settings.population, settings.seed
-            )
-            for name in STRUCTURAL:
-                series = found[name]
-                entries[f"quality/{name}"] = _UNCONVERGED if np.isnan(series).any() else series
-            estimates |= {f"quality/{name}": _beyond_exact(name) for name in found.estimated}
-            entries["quality/features"] = self._describe_features(graph)
-        if "temporal" in self.metrics:
-            entries |= {name: measure(graph) for name, measure in self._temporal_values.items()}
-            entries["temporal/recurrence"] = temporal.recurrence(graph)
-            if temporal.closeness_is_estimated(graph):
-                estimates["temporal/closeness"] = f"over {temporal.MAX_EXACT:,} nodes"
+        found = snapshot_statistics(graph, settings.quantiles, settings.population, settings.seed)
+        for name in STRUCTURAL:
+            is_known = not np.isnan(found[name]).any()
+            description.entries[f"quality/{name}"] = found[name] if is_known else _UNCONVERGED
+        description.estimates = {f"quality/{name}": _beyond_exact(name) for name in found.estimated}
+        description.entries["quality/features"] = self._describe_features(graph)
         return description
 
     @cached_property
@@ -149,34 +139,41 @@ class Fidelity:
             return Undefined("has features that are too far out of range to compare")
         return series
 
-    def _distance(self, ours: Floats, theirs: Floats) -> float:
-        """The gap between two values, DTW between two series, or its mean over a stack of them."""
-        if ours.ndim == 0:
-            return float(abs(ours - theirs))
-        if ours.ndim == 2:
-            align = tslearn_dtw if self.settings.dtw == "tslearn" else dtw
-            return align(ours, theirs, band=self.settings.band, cost=self.settings.cost)
-        return float(np.mean([self._distance(a, b) for a, b in zip(ours, theirs, strict=True)]))
+    @cached_property
+    def _real_portrait(self) -> dict[str, Any]:
+        return self._portrait(self.original, self._reference)
 
-    def _relative_gap(self, distance: float, ours: Floats, theirs: Floats) -> float:
-        """The distance against the two sizes, measured in the norm that the distance uses."""
-        order = 2 if self.settings.cost == "l2" else 1
-        # Against an all-zero original, any other value would otherwise count as wholly wrong.
-        parts = (ours, theirs) if ours.any() else (np.ones_like(ours),)
-        size = sum(float(np.linalg.norm(part.ravel(), order)) for part in parts)
-        return min(1.0, distance / size)
+    def _portrait(self, graph: TemporalGraph, description: _Description) -> dict[str, Any]:
+        gaps = np.full((graph.num_snapshots, len(self.settings.quantiles)), np.nan)
+        entries = {name: description.entries[f"quality/{name}"] for name in STRUCTURAL}
+        series = {name: e if isinstance(e, np.ndarray) else gaps for name, e in entries.items()}
+        return portrait(graph, series, self.settings.quantiles)
 
 
-def _add_error(result: Scores, total_gap: float, generated: TemporalGraph) -> None:
-    name = "summary/error"
-    if not generated.num_edges:
-        result.scores[name] = 1.0
-    elif missing := [part for part in ERROR_PARTS if part in result.reasons]:
-        result.reasons[name] = f"It needs {missing[0]}. {result.reasons[missing[0]]}"
-    else:
-        result.scores[name] = total_gap / len(ERROR_PARTS)
-        if estimated := [part for part in ERROR_PARTS if part in result.notes]:
-            result.notes[name] = f"It includes estimates: {', '.join(estimated)}."
+class TemporalScorer(_Scorer):
+    def score(self, generated: TemporalGraph) -> Scores:
+        unaligned = self._why_unaligned(generated)
+        described = self._describe(generated)
+        result = self._compare(described, unaligned)
+        for name, theirs in described.entries.items():
+            if name != "temporal/recurrence":
+                ours = self._reference.entries[name]
+                result.values[name] = {"original": _value(ours), "generated": _value(theirs)}
+        return result
+
+    def _describe(self, graph: TemporalGraph) -> _Description:
+        description = _Description(
+            {
+                "temporal/correlation": temporal.correlation(graph),
+                "temporal/closeness": temporal.closeness(graph, seed=self.settings.seed),
+                "temporal/clustering": temporal.clustering(graph),
+                "temporal/burstiness": temporal.burstiness(graph),
+                "temporal/recurrence": temporal.recurrence(graph),
+            }
+        )
+        if temporal.closeness_is_estimated(graph):
+            description.estimates["temporal/closeness"] = f"over {temporal.MAX_EXACT:,} nodes"
+        return description
 
 
 def _beyond_exact(statistic: str) -> str:

@@ -5,11 +5,11 @@ import numpy as np
 from tggbench.arrays import Floats, Ints, Mask
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
-from tggbench.metrics.catalogue import MEMBERSHIP
 from tggbench.metrics.privacy.copying.alignment import Alignment, Side, by_id
 from tggbench.metrics.privacy.copying.strategy import LARGE_NOTE, best_alignment, is_large
 from tggbench.scores import Scores
 
+MEMBERSHIP = ("privacy/membership_auc", "privacy/membership_tpr")
 HIDDEN_SHARE = 0.2
 FALSE_POSITIVE_RATE = 0.01
 _LEAST_PAIRS = 5

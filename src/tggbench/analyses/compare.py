@@ -1,0 +1,141 @@
+"""Fitting generators several times, and scoring their samples and finished graphs alike."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+from tggbench.analyses.evaluate import scored
+from tggbench.analyses.fitting import Fit
+from tggbench.errors import InputError, reason_for, require_known
+from tggbench.generators.base import checked_seed
+from tggbench.generators.contender import Contender
+from tggbench.generators.registry import control_names, is_model, label_of, recipe_of
+from tggbench.graph import TemporalGraph
+from tggbench.io.readers.objects import snapshots_in
+from tggbench.loading import load, load_generated, name_of
+from tggbench.metrics.evaluation import Evaluator
+from tggbench.metrics.groups import Metrics
+from tggbench.progress import progress
+from tggbench.report.results import Results
+from tggbench.results import FAILED, Result, outcome
+from tggbench.terminal import printable
+
+log = logging.getLogger(__name__)
+
+QUICK_METRICS = ("quality", "temporal", "overlap")
+CONTROLS = ("copy", "rewire", "configuration", "random")
+
+Entry: TypeAlias = Any
+"""A generator, as a name, a class or an instance; or a finished graph, or a list of them."""
+_Job: TypeAlias = tuple[Result, Callable[[], Result]]
+"""What is known of a result beforehand, and the work that gives the rest."""
+
+
+def compare(
+    original: TemporalGraph | str | os.PathLike[str],
+    models: Mapping[str, Entry] | Sequence[Entry],
+    *,
+    fits: int = 3,
+    metrics: Metrics = QUICK_METRICS,
+    controls: bool | Sequence[str] = True,
+    seed: int = 0,
+    device: str = "auto",
+    evaluation: Mapping[str, Any] | None = None,
+    name: str | None = None,
+) -> Results:
+    """Score generators and finished graphs against the original, beside controls.
+
+    A generator is a name, a class or an instance, which is left as it is. It is fitted ``fits``
+    times, with the seeds from ``seed`` on, and each fit gives one sample. One that fails is
+    recorded as failed, and the rest go on. A finished graph is a ``TemporalGraph`` or whatever
+    ``load_generated`` takes. A list of them stands for one program's runs with several seeds.
+
+    The default ``metrics`` train no network; None is all of them. ``controls`` may name others
+    than copy, rewire, configuration and random. ``evaluation`` holds an ``Evaluator``'s settings,
+    and ``name`` is what the tables call the original.
+
+    >>> real = TemporalGraph([(0, 1, 0), (1, 2, 0), (2, 3, 1), (0, 1, 2)])
+    >>> results = compare(real, {"same": real, "mixed": "shuffle"}, fits=2, controls=False)
+    >>> [(result.name, result.scores["privacy/pair_overlap"]) for result in results]
+    [('same', 1.0), ('mixed', 1.0), ('mixed', 1.0)]
+    """
+    if not isinstance(fits, int) or fits < 1:
+        raise InputError(f"fits is a whole number from 1, not {fits!r}.")
+    seeds = range(checked_seed(seed), seed + fits)
+    named = _labelled(models)
+    chosen = _controls(controls, named)
+    if not named and not chosen:
+        raise InputError("Give at least one generator or graph to compare.")
+    real = load(original)
+    settings = {"seed": seed, **(evaluation or {})}
+    evaluator = Evaluator(real, metrics, device=device, portraits=True, **settings)
+
+    jobs: list[_Job] = []
+    for label, entry in [*named.items(), *zip(chosen, chosen, strict=True)]:
+        if is_model(entry):
+            jobs += _fitted(evaluator, Contender(label, *recipe_of(entry)), seeds)
+        else:
+            jobs += _finished(evaluator, label, entry)
+
+    results, dataset = [], Result(dataset=name or name_of(original, real))
+    with progress("Comparing", len(jobs)) as show:
+        for done, (about, work) in enumerate(jobs):
+            show(done, printable(about.name))
+            log.info("[%d of %d] %s", done + 1, len(jobs), printable(about.name))
+            results.append(dataset | about | work())
+    return Results(results)
+
+
+def _fitted(evaluator: Evaluator, contender: Contender, seeds: range) -> Iterator[_Job]:
+    kind, mode = contender.kind, contender.kind.modes[0]
+
+    def work(seed: int) -> Result:
+        try:
+            fit = Fit(contender.new(), evaluator.original, seed, evaluator.device)
+            graph, sampled = fit.sample(seed, mode)
+        except Exception as error:  # the other models' fits must not be lost
+            log.error("%s failed with seed %d. %s", contender.label, seed, why := reason_for(error))
+            return evaluator.terms | outcome(FAILED, why)
+        return sampled | scored(evaluator, graph)
+
+    for seed in seeds if kind.is_random or not kind.is_control else seeds[:1]:
+        yield contender.about(mode, seed, seed), partial(work, seed)
+
+
+def _finished(evaluator: Evaluator, label: str, entry: Entry) -> Iterator[_Job]:
+    is_several = isinstance(entry, list | tuple) and not snapshots_in(entry)
+    graphs = [load_generated(one, evaluator.original) for one in (entry if is_several else [entry])]
+    if not graphs:
+        raise InputError(f"{label} holds no graph.")
+    if len({graph.fingerprint for graph in graphs}) < len(graphs):
+        raise InputError(f"{label} holds one graph twice, which would understate its spread.")
+    for number, graph in enumerate(graphs):
+        about = Result(model=label, mode=None, control=False)
+        if len(graphs) > 1:
+            about |= Result(seed=number, fit_seed=number)
+        yield about, partial(scored, evaluator, graph)
+
+
+def _labelled(models: Mapping[str, Entry] | Sequence[Entry]) -> dict[str, Entry]:
+    if isinstance(models, Mapping):
+        return {str(label): entry for label, entry in models.items()}
+    if not isinstance(models, list | tuple):
+        raise InputError('Give the models as a dict or a list, such as {"mine": Mine()}.')
+    labels = [label_of(model) for model in models]
+    if twice := [label for label in labels if labels.count(label) > 1]:
+        raise InputError(f"Two entries would be called {twice[0]}. Name them, in a dict.")
+    return dict(zip(labels, models, strict=True))
+
+
+def _controls(controls: bool | Sequence[str], models: Mapping[str, Entry]) -> list[str]:
+    """A control that is among the models is scored once."""
+    if isinstance(controls, str):
+        controls = controls.split(",")
+    names = CONTROLS if controls is True else controls or ()
+    for name in names:
+        require_known("control", name, control_names())
+        if name in models and label_of(models[name]) != name:
+            raise InputError(f"An entry cannot be called {name}: a control has that name.")
+    return [name for name in dict.fromkeys(names) if name not in models]

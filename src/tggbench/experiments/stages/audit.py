@@ -1,0 +1,36 @@
+"""The stage ``audit``."""
+
+import logging
+from functools import partial
+
+from tggbench.experiments import layout
+from tggbench.experiments.params import Params
+from tggbench.experiments.provenance import scorers_of, stage_code
+from tggbench.experiments.records import cells_of
+from tggbench.experiments.stages.analyses import as_row, heading, on_prepared
+from tggbench.io.storage.stored import read_stored
+from tggbench.results import Analysis, Outcome, Result
+
+log = logging.getLogger(__name__)
+
+
+def audit(params: Params, dataset: str, group: str) -> Outcome:
+    contenders, grid = params.contenders(group, dataset), params.grid
+    models = {contender.label: contender.settings for contender in contenders}
+    settings = {"fit_seed": grid.fit_seed, "seeds": grid.seeds, "models": models}
+    code = stage_code("audit", [*scorers_of(None), *(contender.kind for contender in contenders)])
+    about = heading("audit", f"{dataset}/{group}", settings)
+    return on_prepared(params, about, partial(_audit, params, dataset, group), code)
+
+
+def _audit(params: Params, dataset: str, group: str) -> Analysis:
+    from tggbench.analyses.audit import Audit
+
+    real, cells, rows = read_stored(layout.prepared(dataset)), cells_of(params, dataset, group), []
+    for contender in params.contenders(group, dataset):
+        log.info("Auditing %s on %s.", contender.label, dataset)
+        attack = Audit(real, contender.new(), seed=params.grid.fit_seed)
+        for cell in (cell for cell in cells if cell.model == contender.label):
+            scored = attack.score(attack.model.sample(cell.seed, mode=cell.mode))
+            rows.append(as_row(scored, cell.seed) | Result(**vars(cell)))
+    return Analysis(rows=rows)

@@ -1,0 +1,100 @@
+"""``Results``: a list of results, with each way of looking at them."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+from tggbench.io.storage.results import RESULTS
+from tggbench.report import exports, page
+from tggbench.report.comparisons import Comparison, comparisons_of
+from tggbench.report.records import checked_results, read_checked
+from tggbench.report.tables import Table, tables_of
+from tggbench.results import Analysis, Outcome, Result
+
+if TYPE_CHECKING:
+    import pandas
+
+_COLUMNS = ("mode", "control", "seed", "fit_seed", "dataset", "state", "reason")
+
+
+class Results(Sequence[Result]):
+    """A ``Result`` for each scored graph. Add two to have them in one table.
+
+    From the pipeline, ``datasets`` says what became of each, and ``analyses`` holds the rest.
+    """
+
+    def __init__(
+        self,
+        results: Iterable[Result] = (),
+        datasets: Mapping[str, Outcome] | None = None,
+        analyses: Sequence[Analysis] = (),
+    ) -> None:
+        self._results, self.datasets, self.analyses = list(results), dict(datasets or {}), analyses
+
+    @staticmethod
+    def load(*paths: str | os.PathLike[str]) -> "Results":
+        """From ``save``, the pipeline's results.json, or a command's ``--json``, of any release."""
+        results = Results()
+        for path in map(Path, paths):
+            stored = read_checked(path)
+            with RESULTS.reading(path):
+                results += Results(
+                    map(Result.model_validate, stored["results"]),
+                    {name: Outcome(**fields) for name, fields in stored["datasets"].items()},
+                    [*map(Analysis.model_validate, stored["analyses"])],
+                )
+        return results
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """As JSON, which ``load`` and ``tggbench report`` read. It may sketch real snapshots."""
+        content = {
+            "datasets": {name: outcome.as_json() for name, outcome in self.datasets.items()},
+            "results": [result.as_json() for result in self],
+            "analyses": [analysis.as_json() for analysis in self.analyses],
+        }
+        RESULTS.write_json(Path(path), content)
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A row for each name and fit, and a column for each score. NaN does not apply."""
+        import pandas
+
+        about = [
+            {"name": r.name} | {column: getattr(r, column) for column in _COLUMNS} for r in self
+        ]
+        scores = pandas.DataFrame([result.scores for result in self], dtype=float)
+        return pandas.DataFrame(about, columns=["name", *_COLUMNS]).join(scores)
+
+    def to_latex(self) -> str:
+        """The report's tables, for booktabs and adjustbox."""
+        return exports.as_latex(self._tables())
+
+    def write_report(self, path: str | os.PathLike[str]) -> list[Path]:
+        """Write the page, and its tables as CSV, Markdown and LaTeX. Returns those four paths."""
+        return page.write_report(self, path, datasets=self.datasets)
+
+    def _pooled(self) -> list[Comparison]:
+        return comparisons_of(checked_results(self))
+
+    def _tables(self) -> list[Table]:
+        return [table for comparison in self._pooled() for table in tables_of(comparison)]
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    @overload
+    def __getitem__(self, index: int) -> Result: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Results": ...
+    def __getitem__(self, index: Any) -> Any:
+        return Results(self._results[index]) if isinstance(index, slice) else self._results[index]
+
+    def __add__(self, other: "Results") -> "Results":
+        datasets, analyses = self.datasets | other.datasets, [*self.analyses, *other.analyses]
+        return Results([*self, *other], datasets, analyses)
+
+    def __repr__(self) -> str:
+        return exports.as_markdown(self._tables()) or "Results()"
+
+    def _repr_html_(self) -> str:
+        return page.template("notebook.html").render(tables=self._tables())
