@@ -1,8 +1,8 @@
 """Tables in delimited text."""
 
-import codecs
 import csv
 import io
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,24 +11,18 @@ from dataclasses import replace
 from itertools import chain, islice
 from operator import ge
 
+from bs4.dammit import UnicodeDammit
+
 from tggbench.errors import InputError
 from tggbench.io.parsing.layouts import konect_kind
 from tggbench.io.parsing.numbers import is_number
 from tggbench.io.parsing.options import Options
 from tggbench.io.parsing.text_table import OPENING_ROWS, Comment, Expected, Row, Table, find_table
 from tggbench.io.parsing.times import is_time
-from tggbench.io.readers.packing import CHUNK, File
+from tggbench.io.readers.packing import File
 from tggbench.io.storage.spreadsheets import SPREADSHEET_ERROR
 
 _DELIMITERS = "\t;, "
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    b"": "utf-8",
-}
 _WESTERN = "windows-1252"
 # A mark that is glued to a word, as in #python, may be the start of an id.
 _COMMENT = re.compile(r"[#%]+(\s|$|\w+:\s)")
@@ -37,16 +31,21 @@ _OPENING_LINES = 500
 
 @contextmanager
 def text_table(file: File, expected: Expected, options: Options) -> Iterator[Table]:
-    encoding = _encoding(file, options.encoding)
+    encoding = _encoding(file, options.encoding or _WESTERN)
+    is_guess = encoding == _WESTERN and options.encoding is None
+    if is_guess and _is_mixed_or_binary(file):
+        raise _neither(file)
     with file.open() as stream, io.TextIOWrapper(stream, encoding, newline="") as lines:
         try:
             table = parse_table(
                 file.name, lines, expected, verbatim=options.verbatim, usual=options.delimiter
             )
-            if encoding == _WESTERN and options.encoding is None:
+            if is_guess:
                 table.notes.append("The text is taken as Windows-1252; --encoding names another.")
             yield table
         except UnicodeError:
+            if encoding == "utf-8":
+                raise _neither(file) from None
             raise InputError(
                 f"{file.name} is not {encoding} text. Save it as CSV in UTF-8, or give --encoding."
             ) from None
@@ -61,38 +60,32 @@ def parse_table(
     return replace(find_table(name, rows, expected), delimiter=delimiter)
 
 
-def _encoding(file: File, given: str | None) -> str:
-    """Unicode shows itself. Other text is in the ``given`` encoding, or else Windows-1252."""
-    head = file.head()
-    marked = next(name for mark, name in _BYTE_ORDER_MARKS.items() if head.startswith(mark))
-    if marked != "utf-8":
-        return marked
-    if re.match(rb"([^\0]\0){2}|(\0[^\0]){2}", head):
-        return "utf-16-le" if head[0] else "utf-16-be"
-    bad_line, has_utf8 = _scan_utf8(file)
-    if bad_line is None:
-        return marked
-    if given is None and (has_utf8 or b"\0" in head):
-        raise InputError(
-            f"{file.name}, line {bad_line}: this is neither UTF-8 nor Windows-1252 text. Save it "
-            "as CSV in UTF-8, or give --encoding."
-        )
-    return given or _WESTERN
+def _encoding(file: File, other: str) -> str:
+    """Unicode shows itself. The rest is in the ``other`` encoding."""
+    # Beautiful Soup does not know UTF-16 that has no byte order mark.
+    if (shown := json.detect_encoding(file.head())) != "utf-8":
+        return shown
+    with file.open() as stream:  # a sample, for a file may hold gigabytes
+        sample = b"".join(islice((line for line in stream if not line.isascii()), _OPENING_LINES))
+    # Latin-1 fits any bytes, so no detector that happens to be installed is ever asked.
+    found = UnicodeDammit(sample or b" ", [shown, "latin-1"]).original_encoding
+    return shown if found == shown else other
 
 
-def _scan_utf8(file: File) -> tuple[int | None, bool]:
-    """The first line that is not UTF-8, and whether any character beyond ASCII is."""
-    decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-    line, bad_line, has_utf8 = 1, None, False
+def _is_mixed_or_binary(file: File) -> bool:
+    """Nearly any bytes pass for Windows-1252, where a row in UTF-8 would split an id in two."""
     with file.open() as stream:
-        for chunk in chain(iter(lambda: stream.read(CHUNK), b""), [b""]):
-            text = decoder.decode(chunk, final=not chunk)
-            if not text.isascii():
-                has_utf8 = has_utf8 or bool(re.search("[^\0-\x7f\udc80-\udcff]", text))
-                if bad_line is None and (bad := re.search("[\udc80-\udcff]", text)):
-                    bad_line = line + text.count("\n", 0, bad.start())
-            line += text.count("\n")
-    return bad_line, has_utf8
+        has_utf8 = not all(line.decode(errors="ignore").isascii() for line in stream)
+    return has_utf8 or b"\0" in file.head()
+
+
+def _neither(file: File) -> InputError:
+    with file.open() as stream:
+        bad = (n for n, line in enumerate(stream, 1) if "\ufffd" in line.decode(errors="replace"))
+        return InputError(
+            f"{file.name}, line {next(bad, 1)}: this is neither UTF-8 nor Windows-1252 text. Save "
+            "it as CSV in UTF-8, or give --encoding."
+        )
 
 
 def _delimiter(lines: list[str], expected: Expected, usual: str) -> str:
