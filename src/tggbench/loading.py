@@ -1,11 +1,13 @@
 """One way in for every source of a graph."""
 
+import functools
+import inspect
 import logging
 import os
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from tggbench.bins import Bins
 from tggbench.datasets.catalogue import DATASETS
@@ -21,32 +23,45 @@ from tggbench.io.parsing.options import Options
 from tggbench.io.readers.objects import edges_of_object, from_snapshots, snapshots_in
 from tggbench.io.readers.packing import check_stored_size, data_files
 from tggbench.io.readers.sources import read_edges
+from tggbench.io.reading_options import Notation, Original, Source
 from tggbench.io.storage.sidecar import as_written, read_sidecar, restore, sidecar_path
 from tggbench.io.storage.stored import read_stored
 from tggbench.io.storage.writing import TIME_SCALES
 
 log = logging.getLogger(__name__)
 
-SHARED_OPTIONS = ("columns", "time_format", "decimal", "encoding", "sheet")
-"""The keywords of ``load`` that ``load_generated`` takes too."""
+_P = ParamSpec("_P")
+_A = TypeVar("_A")
 
 
-def load(
-    source: Any,
-    *,
-    columns: str | Sequence[str | int] | None = None,
-    bin: str | float | None = None,
-    snapshots: int | None = None,
-    drop_empty: bool = False,
-    bipartite: bool = False,
-    weights: bool | str | int | None = None,
-    features: Any = None,
-    labels: Any = None,
-    time_format: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-) -> TemporalGraph:
+def _called_as(
+    arguments: Callable[_P, _A],
+) -> Callable[[Callable[[_A], TemporalGraph]], Callable[_P, TemporalGraph]]:
+    """Callers, editors and ``help`` see a dataclass's fields; the function gets an instance."""
+
+    def decorate(function: Callable[[_A], TemporalGraph]) -> Callable[_P, TemporalGraph]:
+        call = functools.wraps(function)(lambda *args, **named: function(arguments(*args, **named)))
+        shown = inspect.signature(arguments).replace(return_annotation=TemporalGraph)
+        vars(call)["__signature__"] = shown
+        vars(arguments)["__init__"].__qualname__ = function.__name__  # a TypeError names it
+        return call
+
+    return decorate
+
+
+@dataclass(frozen=True)
+class _Load(Notation, Original):
+    """A dataclass lists the fields of its last base first."""
+
+
+@dataclass(frozen=True)
+class _LoadGenerated(Notation, Source):
+    original: TemporalGraph
+    times: str | None = field(default=None, kw_only=True)
+
+
+@_called_as(_Load)
+def load(given: _Load) -> TemporalGraph:
     """Load a dataset by name, a file or folder, a DataFrame, NetworkX graphs or a TemporalData.
 
     ``columns`` gives the source, target and time, as names or as positions from 1. ``bin`` is a
@@ -55,38 +70,31 @@ def load(
     for the usual one. ``features`` and ``labels`` are files or DataFrames, joined by id. The rest
     settle what a file leaves ambiguous, and an error names the one that is needed.
     """
-    binning = Binning(None if bin is None else str(bin), snapshots, drop_empty)
-    options = Options(Columns.of(columns), time_format, decimal, encoding, sheet, weights or False)
-    graph = _graph(source, binning, options, bipartite=bipartite)
-    if graph.info.get("synthetic") and _is_path(source):
-        log.info("%s is synthetic: results on it say nothing about real data.", source)
-    if features is not None:
-        graph = graph.with_fields(features=read_features(features, graph, options))
-    if labels is not None:
-        graph = graph.with_fields(labels=read_labels(labels, graph, options))
+    width = None if given.bin is None else str(given.bin)
+    binning = Binning(width, given.snapshots, given.drop_empty)
+    options = Options.of(given, Columns.of(given.columns), given.weights or False)
+    graph = _graph(given.source, binning, options, bipartite=given.bipartite)
+    if graph.info.get("synthetic") and _is_path(given.source):
+        log.info("%s is synthetic: results on it say nothing about real data.", given.source)
+    if given.features is not None:
+        graph = graph.with_fields(features=read_features(given.features, graph, options))
+    if given.labels is not None:
+        graph = graph.with_fields(labels=read_labels(given.labels, graph, options))
     return graph
 
 
-def load_generated(
-    source: Any,
-    original: TemporalGraph,
-    *,
-    times: str | None = None,
-    columns: str | Sequence[str | int] | None = None,
-    time_format: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-) -> TemporalGraph:
+@_called_as(_LoadGenerated)
+def load_generated(given: _LoadGenerated) -> TemporalGraph:
     """Load a generated graph, putting an edge list on the time line of ``original``.
 
     ``times`` is ``"snapshots"`` (numbers from 0) or ``"original"`` (its scale and bins). By default
     the one that fits is taken, and it is an error if both fit and give different graphs. The other
     options are the original's, and yield where this source is plainly written in another way.
     """
+    source, original, times = given.source, given.original, given.times
     if times is not None:
         require_known("time scale", times, TIME_SCALES)
-    options = Options(Columns.of(columns, borrowed=True), time_format, decimal, encoding, sheet)
+    options = Options.of(given, Columns.of(given.columns, borrowed=True))
     graph = load(source) if _is_dataset(source) else _whole_graph(source, options)
     if graph is None and (sidecar := _sidecar(source)):
         rows = _own_rows(source, sidecar)
@@ -188,7 +196,8 @@ def _sidecar(source: Any) -> dict[str, Any] | None:
 def _own_rows(source: Any, sidecar: dict[str, Any], given: Options | None = None) -> EdgeList:
     """The rows of a table that we wrote, in which nothing is ambiguous."""
     given = given or Options()
-    options = Options(given.columns, given.time_format or "number", "point", verbatim=True)
+    time_format = given.time_format or "number"
+    options = Options(given.columns, time_format=time_format, decimal="point", verbatim=True)
     return as_written(read_edges(Path(source), options), sidecar)
 
 

@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
 
+import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from tggbench.datasets.catalogue import DATASETS
@@ -17,6 +18,7 @@ from tggbench.generators.contender import Contender
 from tggbench.generators.registry import generator_class
 from tggbench.graph import TemporalGraph
 from tggbench.io.parsing.binning import Binning
+from tggbench.io.reading_options import OPTIONS
 from tggbench.loading import load, source_files
 from tggbench.metrics.groups import Catalogue
 from tggbench.metrics.settings import EvaluationSettings
@@ -49,22 +51,12 @@ _Names = Annotated[
 Entries = dict[Name, Annotated[dict[str, Any], EMPTY_IF_BLANK]]
 
 
-class DatasetParams(Settings):
-    """A ``path``, and the keywords of ``tggbench.load``."""
+_FIELDS: dict[str, Any] = {o.name: (o.metadata["yaml"] or o.type, o.default) for o in OPTIONS}
+_Keys: Any = pydantic.create_model("Keys", __base__=Settings, path=(str | None, None), **_FIELDS)
 
-    path: str | None = None
-    columns: str | list[str | int] | None = None
-    bin: int | float | str | None = None
-    snapshots: int | None = None
-    drop_empty: bool = False
-    bipartite: bool = False
-    weights: bool | str | int | None = None
-    features: str | None = None
-    labels: str | None = None
-    time_format: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
+
+class DatasetParams(_Keys):  # type: ignore[misc]
+    """A ``path``, and the keywords of ``tggbench.load``."""
 
     @property
     def binning(self) -> Binning:
