@@ -1,13 +1,12 @@
 """A drawing of one snapshot."""
 
+import networkx as nx
 import numpy as np
 
 from tggbench.arrays import Floats, Ints
 from tggbench.report.canvas import Picture, new_axes, picture
 from tggbench.report.records import Sketch
 from tggbench.report.wording import counted
-
-_STEPS = 80
 
 
 def drawing(sketch: Sketch, colour: str) -> Picture:
@@ -29,21 +28,11 @@ def drawing(sketch: Sketch, colour: str) -> Picture:
 
 
 def _layout(ends: Ints) -> Floats:
-    """Fruchterman and Reingold's forces, in the unit square.
-
-    NetworkX's flings small components to the rim, and a sparse snapshot has dozens. A pull
-    towards the centre keeps them in view.
-    """
+    """Fruchterman and Reingold's forces, in the square from -1 to 1."""
     size = int(ends.max()) + 1
-    places = np.random.default_rng(0).normal(0, np.sqrt(size), (size, 2))
-    for step in np.geomspace(np.sqrt(size) / 2, 0.05, _STEPS):
-        squares = (places**2).sum(axis=1)
-        push = 1 / np.maximum(squares[:, None] + squares - 2 * places @ places.T, 1e-3)
-        forces = places * (push.sum(axis=1, keepdims=True) - 0.6) - push @ places
-        gaps = places[ends[1]] - places[ends[0]]
-        pull = gaps * np.linalg.norm(gaps, axis=1, keepdims=True)
-        np.add.at(forces, ends[0], pull)
-        np.add.at(forces, ends[1], -pull)
-        places += forces * step / np.maximum(np.linalg.norm(forces, axis=1, keepdims=True), step)
-    places -= (places.min(axis=0) + places.max(axis=0)) / 2
-    return places / max(float(np.abs(places).max()), 1.0)
+    graph: nx.Graph[int] = nx.Graph(ends.T.tolist())
+    # A sparse snapshot has dozens of small components. A weak tie to an unseen hub keeps them
+    # from being flung to the rim.
+    graph.add_edges_from(((node, size) for node in range(size)), weight=size**-0.5)
+    places = nx.spring_layout(graph, iterations=30, seed=0)
+    return np.array([places[node] for node in range(size)], np.float64)
