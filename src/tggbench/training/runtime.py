@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import torch
+from torch.utils import deterministic
 
 from tggbench.arrays import AnyArray
 from tggbench.compiled import thread_count
@@ -24,8 +25,8 @@ def resolve_device(device: str) -> str:
 def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
     """Make torch repeatable inside the block, and leave the caller's state as it was."""
     threads = torch.get_num_threads()
-    strict = torch.are_deterministic_algorithms_enabled()
-    warns = torch.is_deterministic_algorithms_warn_only_enabled()
+    mode = torch.get_deterministic_debug_mode()
+    fills = deterministic.fill_uninitialized_memory  # type: ignore[attr-defined]
     # torch takes 64 bits, and a user's seed may be longer.
     short_seed = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
     with torch.random.fork_rng(devices=[0] if device == "cuda" else []):
@@ -34,15 +35,13 @@ def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
             torch.cuda.manual_seed(short_seed)
         torch.set_num_threads(thread_count())
         # With several threads, the gradient of an indexed read is otherwise summed in any order.
-        # The public switch also imports the compiler's settings, which takes a second.
-        torch._C._set_deterministic_algorithms(True, warn_only=True)
-        fills = torch._C._get_deterministic_fill_uninitialized_memory()
-        torch._C._set_deterministic_fill_uninitialized_memory(False)
+        torch.set_deterministic_debug_mode("warn")
+        deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
         try:
             yield
         finally:
-            torch._C._set_deterministic_fill_uninitialized_memory(fills)
-            torch._C._set_deterministic_algorithms(strict, warn_only=warns)
+            deterministic.fill_uninitialized_memory = fills  # type: ignore[attr-defined]
+            torch.set_deterministic_debug_mode(mode)
             torch.set_num_threads(threads)
 
 
