@@ -1,8 +1,9 @@
 """Refusing work that cannot fit in memory, before any is spent."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from tggbench.errors import TrainingError
 
@@ -23,7 +24,7 @@ def require_memory(needed_bytes: float, what: str, remedy: str, device: str = "c
 
 
 def _host_bytes() -> int:
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    limits = [psutil.virtual_memory().total]
     for path in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):  # absent, or "max"
             limits.append(int(Path(path).read_text()))
