@@ -1,7 +1,7 @@
 """Temp-G3NTK, a neural tangent kernel for temporal graphs, and its two tasks.
 
-After Tieu, Fu, Zhu, Hamann and He, NeurIPS 2024. The names in ``__init__.pyi`` load on first use, so
-that scoring with the kernel does not import scikit-learn.
+After Tieu, Fu, Zhu, Hamann and He, NeurIPS 2024. The names in ``__init__.pyi`` load on first use,
+so that scoring with the kernel does not import scikit-learn.
 """
 
 import lazy_loader
