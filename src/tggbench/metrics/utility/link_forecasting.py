@@ -11,6 +11,7 @@ from tggbench.metrics.networks.negatives import NonEdges, PastPairs
 from tggbench.metrics.networks.series import Series, Vertices
 from tggbench.metrics.networks.settings import EncoderSettings
 from tggbench.metrics.networks.shortcuts import REPLAY_NOTE, is_large, replays
+from tggbench.metrics.utility.sides import with_sides_of
 from tggbench.training.runtime import seeded
 
 _HOLDOUT = 0.15
@@ -63,7 +64,7 @@ class LinkForecasting:
         if graph.num_edges and stop < 2:
             raise NotScored(f"{name} has under 3 snapshots, too few to learn forecasting from.")
         part_name = f"{name}, in its first 80% of snapshots," if graph.num_edges else name
-        part = self._with_sides(encodable_part(graph, part_name, stop))
+        part = with_sides_of(self._graph, encodable_part(graph, part_name, stop))
         reader = Reader(inputs, part)
         series = reader.series(part)
         require_forecastable(series, part_name)
@@ -78,16 +79,6 @@ class LinkForecasting:
             logits = predictor.to(device).forecast(reader.series(self._graph), np.vstack(pairs))
         by_score = np.split(logits, np.cumsum([len(rows) for rows in pairs[:-1]], dtype=int))
         return dict(zip(self.pairs, map(balanced_auc, by_score), strict=True))
-
-    def _with_sides(self, graph: TemporalGraph) -> TemporalGraph:
-        """A file may have lost its sides. It takes the original's if its ids and edges fit them."""
-        if graph.sides is not None or self._graph.sides is None:
-            return graph
-        side_of = dict(zip(self._graph.node_ids, self._graph.sides.tolist(), strict=True))
-        sides = np.array([side_of.get(node, -1) for node in graph.node_ids])
-        if (sides[graph.events[:, :2]].sum(axis=1) != 1).any():
-            return graph
-        return graph.with_events(graph.events, features=graph.features, sides=sides)
 
     def _draw_non_edges(self, tested: Ints, rng: np.random.Generator) -> None:
         non_edges = NonEdges(self._graph, Vertices.of(self._graph))
