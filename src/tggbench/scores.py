@@ -46,6 +46,8 @@ class Score:
     """Where it stands in a table, if not under its group's title."""
     by_id: bool = False
     """It compares node ids, so it shows nothing of a generator that makes new ones."""
+    revision: int = 1
+    """Rises when its definition changes, so that old and new values are never ranked together."""
 
     def __post_init__(self) -> None:
         # These names are valid in a condition, in an objective and in MLflow.

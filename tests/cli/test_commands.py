@@ -9,10 +9,10 @@ import tggbench
 from tggbench.cli.main import main
 from tggbench.generators.registry import control_names
 from tggbench.metrics.groups import Catalogue
-from tggbench.metrics.privacy.copying.membership import MEMBERSHIP
 
 from strategies import random_graph
 
+MEMBERSHIP = list(Catalogue().known["membership"].scores)
 QUICK = "--metrics quality,temporal,overlap"
 
 
@@ -148,7 +148,8 @@ def test_audit(run):
     printed = run("audit real.csv --model copy --json --require privacy/membership_auc<0.9", 1)
     copy, random = json.loads(printed.out)["results"]
     assert (copy["name"], random["name"]) == ("copy", "random")
-    assert copy["scores"] == {"privacy/membership_auc": 1, "privacy/membership_tpr": 1}
+    auc, tpr, epsilon = (copy["scores"][name] for name in MEMBERSHIP)
+    assert (auc, tpr, epsilon > 0) == (1, 1, True)
     assert "edges repeated" in run("audit real.csv --model rewire --exposed 3").out
 
 

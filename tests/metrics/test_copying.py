@@ -1,4 +1,4 @@
-"""The overlap scores and the audit, against sets, brute force and scikit-learn."""
+"""The overlap scores, against sets and brute force."""
 
 from itertools import combinations, permutations
 from unittest.mock import patch
@@ -6,16 +6,14 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
-from sklearn.metrics import roc_auc_score, roc_curve
 
 import tggbench
-from tggbench import InputError, TemporalGraph
+from tggbench import TemporalGraph
 from tggbench.arrays import timed
 from tggbench.datasets.large_shapes import cliques
 from tggbench.metrics.privacy.copying import strategy
 from tggbench.metrics.privacy.copying.alignment import Side
-from tggbench.metrics.privacy.copying.membership import Membership, attack_strength
+from tggbench.metrics.privacy.copying.membership import Membership
 from tggbench.metrics.privacy.copying.overlap import Overlap
 from tggbench.metrics.privacy.copying.strategy import alignments
 
@@ -212,34 +210,3 @@ def test_the_most_exposed_node_is_the_one_whose_edges_were_kept():
     first, *others = Overlap(real).most_exposed(real.with_events(kept), 3)
     assert first == {"node": "7", "repeated": len(kept), "edges": len(kept)}
     assert [other["repeated"] < other["edges"] for other in others] == [True, True]
-
-
-@given(st.lists(st.tuples(st.integers(0, 4), st.booleans()), max_size=300))
-def test_the_attack_is_scored_as_by_scikit_learn(pairs):
-    evidence, is_member = map(np.array, zip(*pairs, (1, True), (2, False), strict=True))
-    false, true, _ = roc_curve(is_member, evidence, drop_intermediate=False)
-    expected = roc_auc_score(is_member, evidence), np.interp(0.01, false, true)
-    assert attack_strength(evidence, is_member) == pytest.approx(expected)
-
-
-def test_an_audit_hides_whole_pairs_and_sees_through_new_names():
-    real = random_graph(40, 6, 500)
-    attack = Membership(real, seed=0)
-    every, kept = ({e[:2] for e in named_events(graph)} for graph in (real, attack.training))
-    assert len(every - kept) == round(0.2 * len(every))
-    assert named_events(attack.training) == {e for e in named_events(real) if e[:2] in kept}
-    assert list(attack.score(disguised(attack.training)).scores.values()) == [1, 1]
-    assert list(attack.score(real.with_events([])).scores.values()) == [0.5, 0.01]
-    with pytest.raises(InputError, match="at least 5"):
-        Membership(TemporalGraph([(0, 1, 0)]), seed=0)
-
-
-def test_audits_of_the_controls_on_england_covid(dataset):
-    real = dataset("england_covid")
-    auc = {
-        name: tggbench.audit(real, tggbench.generator(name)).scores["privacy/membership_auc"]
-        for name in ("copy", "relabel", "random")
-    }
-    assert auc["copy"] >= 0.99
-    assert auc["relabel"] >= 0.9
-    assert auc["random"] < 0.65

@@ -1,6 +1,7 @@
 """The groups ``overlap`` and ``nndr``, which make up ``privacy``, and the audit's scores."""
 
 from collections.abc import Iterator
+from math import inf
 from typing import Any
 
 from tggbench.graph import TemporalGraph
@@ -52,11 +53,18 @@ class Membership(ScoreGroup):
             "privacy/membership_auc",
             "AUC of telling the pairs trained on from hidden ones.",
             range=_SHARE,
+            revision=2,
         ),
         Score(
             "privacy/membership_tpr",
             "Share of training pairs exposed at 1% false positives.",
             range=_SHARE,
+            revision=2,
+        ),
+        Score(
+            "privacy/epsilon_lower",
+            "A lower bound on epsilon for one pair, at 95% confidence. 0 proves nothing.",
+            range=(0, inf),
         ),
     )
 
