@@ -11,6 +11,9 @@ grid:
   # Each generator is fitted once, with fit_seed, then sampled with each seed in each of its modes.
   seeds: [0]
   fit_seed: 0
+  # A rank takes three fits, and three times as long. This replaces fit_seed:
+  # fit_seeds: [0, 1, 2]
+  random_draws: 3 # the least samples of the control random, whose spread the verdicts need
 
 # Those above are fetched and prepared, and so are these; move one up to benchmark it. A dataset
 # that cannot be had gives a warning, and is tried again on the next run.
@@ -47,12 +50,13 @@ controls:
 
 # docs/scores.md defines these. Results under different values cannot be compared.
 evaluation:
-  metrics: [quality, temporal, utility, privacy, kernel]
+  metrics: [quality, temporal, dynamics, utility, privacy, kernel]
   first_seed_only: [] # groups to compute for the first seed alone, such as [utility, nndr, kernel]
   population: active # or all: describe isolated nodes too
   quantiles: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
   band: null # a Sakoe-Chiba radius for time warping, in snapshots
   cost: l2 # or l1
+  holdout: 0 # a share of the last snapshots to keep from the generators, for the forecast
   seed: 0 # for the measuring networks and their test pairs
   encoder:
     steps: 60 # half the default, to be quick

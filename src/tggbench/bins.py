@@ -1,6 +1,6 @@
 """The stretch of the data's own time that each snapshot covers."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -81,6 +81,11 @@ class Bins:
             if (time * 10**decimals).denominator == 1 or self.width * 10**decimals >= 10**9:
                 break
         return Decimal(f"{ceil(time * 10**decimals)}e-{decimals}")
+
+    def first(self, snapshots: int) -> Self:
+        """The bins of the earliest snapshots, which must not be all of them."""
+        kept = self.kept and self.kept[:snapshots]
+        return replace(self, count=kept[-1] + 1 if kept else snapshots, kept=kept, closed=False)
 
     def to_json(self) -> dict[str, Any]:
         return {**asdict(self), "origin": str(self.origin), "width": str(self.width)}

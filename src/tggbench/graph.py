@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NoReturn
 
@@ -238,6 +239,34 @@ def linked_part(graph: TemporalGraph, stop: int | None = None) -> TemporalGraph:
         features=None if graph.features is None else graph.features[:stop, nodes],
         labels=graph.labels and [graph.labels[node] for node in nodes],
         sides=None if graph.sides is None else graph.sides[nodes],
+    )
+
+
+def without_last(graph: TemporalGraph, share: float) -> TemporalGraph:
+    """The first floor((1 - share) T) snapshots, over the same nodes.
+
+    >>> without_last(TemporalGraph([(0, 1, 0), (1, 2, 7), (0, 2, 8), (0, 1, 9)]), 0.2)
+    <TemporalGraph: 3 nodes, 8 snapshots, 2 edges>
+    """
+    if not share:
+        return graph
+    stop = int((1 - Fraction(str(share))) * graph.num_snapshots)
+    if not graph.offsets[stop]:
+        raise InputError(f"Holding out {share:g} of the snapshots leaves no edge. Hold out less.")
+    rows, weights = graph.events[: graph.offsets[stop]], None
+    if graph.flows is not None:
+        earlier = graph.flows.events[:, 2] < stop
+        rows, weights = graph.flows.events[earlier], graph.flows.weights[earlier]
+    return TemporalGraph(
+        rows,
+        node_ids=graph.node_ids,
+        num_snapshots=stop,
+        weights=weights,
+        features=None if graph.features is None else graph.features[:stop],
+        labels=graph.labels,
+        sides=graph.sides,
+        bins=graph.bins and graph.bins.first(stop),
+        info=graph.info,
     )
 
 

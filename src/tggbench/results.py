@@ -97,6 +97,8 @@ class Result(Outcome):
     details: dict[str, Any] = {}
     """What the report's figures need."""
     declared: Mapping[str, Declaration] = {}
+    revisions: dict[str, int] = {}
+    """Of each score whose definition has changed. The others are at 1."""
 
     # Of a graph that was read: its table's rows, and those that were dropped or merged.
     rows: int | None = None

@@ -24,7 +24,7 @@ from tggbench.terminal import printable
 
 log = logging.getLogger(__name__)
 
-QUICK_METRICS = ("quality", "temporal", "overlap")
+QUICK_METRICS = ("quality", "temporal", "dynamics", "forecast", "overlap")
 CONTROLS = ("copy", "rewire", "configuration", "random")
 
 Entry: TypeAlias = Any
@@ -40,12 +40,13 @@ def compare(
     fits: int = 3,
     metrics: Metrics = QUICK_METRICS,
     controls: bool | Sequence[str] = True,
+    holdout: float = 0,
     seed: int = 0,
     device: str = "auto",
     evaluation: Mapping[str, Any] | None = None,
     name: str | None = None,
 ) -> Results:
-    """Score generators and finished graphs against the original, beside controls.
+    """Score generators and finished graphs against the original, beside controls, and rank them.
 
     A generator is a name, a class or an instance, which is left as it is. It is fitted ``fits``
     times, with the seeds from ``seed`` on, and each fit gives one sample. One that fails is
@@ -54,7 +55,8 @@ def compare(
 
     The default ``metrics`` train no network; None is all of them. ``controls`` may name others
     than copy, rewire, configuration and random. ``evaluation`` holds an ``Evaluator``'s settings,
-    and ``name`` is what the tables call the original.
+    and ``name`` is what the tables call the original. With ``holdout``, generators see all but
+    that share of the last snapshots, and only the forecast looks at those.
 
     >>> real = TemporalGraph([(0, 1, 0), (1, 2, 0), (2, 3, 1), (0, 1, 2)])
     >>> results = compare(real, {"same": real, "mixed": "shuffle"}, fits=2, controls=False)
@@ -69,7 +71,7 @@ def compare(
     if not named and not chosen:
         raise InputError("Give at least one generator or graph to compare.")
     real = load(original)
-    settings = {"seed": seed, **(evaluation or {})}
+    settings = {"seed": seed, "holdout": holdout or 0, **(evaluation or {})}
     evaluator = Evaluator(real, metrics, device=device, portraits=True, **settings)
 
     jobs: list[_Job] = []
@@ -95,10 +97,11 @@ def _fitted(evaluator: Evaluator, contender: Contender, seeds: range) -> Iterato
         try:
             fit = Fit(contender.new(), evaluator.original, seed, evaluator.device)
             graph, sampled = fit.sample(seed, mode)
+            evaluator.require_scorable(graph)
         except Exception as error:  # the other models' fits must not be lost
             log.error("%s failed with seed %d. %s", contender.label, seed, why := reason_for(error))
             return evaluator.terms | outcome(FAILED, why)
-        return sampled | scored(evaluator, graph)
+        return sampled | scored(evaluator, graph, seed - seeds[0])
 
     for seed in seeds if kind.is_random or not kind.is_control else seeds[:1]:
         yield contender.about(mode, seed, seed), partial(work, seed)
@@ -112,10 +115,11 @@ def _finished(evaluator: Evaluator, label: str, entry: Entry) -> Iterator[_Job]:
     if len({graph.fingerprint for graph in graphs}) < len(graphs):
         raise InputError(f"{label} holds one graph twice, which would understate its spread.")
     for number, graph in enumerate(graphs):
+        evaluator.require_scorable(graph)
         about = Result(model=label, mode=None, control=False)
         if len(graphs) > 1:
             about |= Result(seed=number, fit_seed=number)
-        yield about, partial(scored, evaluator, graph)
+        yield about, partial(scored, evaluator, graph, number)
 
 
 def _labelled(models: Mapping[str, Entry] | Sequence[Entry]) -> dict[str, Entry]:

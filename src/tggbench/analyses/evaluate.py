@@ -11,6 +11,8 @@ from tggbench.results import Result
 
 log = logging.getLogger(__name__)
 
+_FLOOR_DRAWS = 5
+
 
 def evaluate_each(
     evaluator: Evaluator,
@@ -22,25 +24,32 @@ def evaluate_each(
     exposed: int,
 ) -> Results:
     """In the order given, controls last."""
-
-    def result(name: str, graph: TemporalGraph, mode: str | None) -> Result:
+    results = []
+    for name, graph in graphs:
         log.info("Scoring %s.", name)
-        about = {"dataset": dataset, "model": name, "control": mode is not None, "mode": mode}
-        return Result.model_validate(about) | scored(evaluator, graph)
-
-    real = evaluator.original
-    results = [
-        result(name, graph, None) | most_exposed(real, graph, exposed) for name, graph in graphs
-    ]
-    for name in control_names() if controls else []:
-        control = generator(name).fit(real, seed=seed)
-        results.append(result(name, control.sample(seed), control.modes[0]))
+        about = Result(dataset=dataset, model=name, control=False, mode=None)
+        results.append(
+            about | scored(evaluator, graph) | most_exposed(evaluator.original, graph, exposed)
+        )
+    results += (_control(evaluator, dataset, name, seed) for name in control_names() if controls)
     return Results(results)
 
 
-def scored(evaluator: Evaluator, graph: TemporalGraph) -> Result:
+def more_random(evaluator: Evaluator, dataset: str, seed: int) -> Results:
+    """Further draws of ``random``, so that a report knows how far luck goes."""
+    return Results(_control(evaluator, dataset, "random", seed + n) for n in range(1, _FLOOR_DRAWS))
+
+
+def _control(evaluator: Evaluator, dataset: str, name: str, seed: int) -> Result:
+    log.info("Scoring %s, seed %d.", name, seed)
+    control = generator(name).fit(evaluator.original, seed=seed)
+    about = {"dataset": dataset, "model": name, "control": True, "mode": control.modes[0]}
+    return Result.model_validate(about | {"seed": seed}) | scored(evaluator, control.sample(seed))
+
+
+def scored(evaluator: Evaluator, graph: TemporalGraph, fit: int = 0) -> Result:
     """With the counts of the rows that the graph was built from."""
-    return Result(**vars(graph.counts)) | evaluator.result(graph)
+    return Result(**vars(graph.counts)) | evaluator.result(graph, fit)
 
 
 def most_exposed(original: TemporalGraph, graph: TemporalGraph, count: int) -> Result:

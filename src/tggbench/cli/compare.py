@@ -27,6 +27,10 @@ def compare(
         typer.Option(metavar="[NAME=]FILE", help="A finished graph. Repeat NAME for each seed."),
     ] = None,
     fits: Annotated[int, typer.Option(min=1, help="How often to fit each model.")] = 3,
+    holdout: Annotated[
+        float | None,
+        typer.Option(metavar="SHARE", help="Keep these last snapshots for the forecast alone."),
+    ] = None,
     metrics: results.Metrics = None,
     population: results.Population = None,
     controls: Annotated[bool, typer.Option(help="Score four controls too.")] = True,
@@ -44,11 +48,12 @@ def compare(
     *,
     reading: Reading,
 ) -> None:
-    """Fit each model several times, and score the samples beside the controls."""
+    """Fit each model several times, score the samples beside controls, and rank the models."""
     from tggbench.analyses.compare import QUICK_METRICS
+    from tggbench.graph import without_last
     from tggbench.metrics.conditions import conditions_on
     from tggbench.report.comparisons import comparisons_by_dataset
-    from tggbench.report.printing import print_pooled, print_remarks
+    from tggbench.report.printing import print_pooled, print_ranking, print_remarks
 
     models, files = list(dict.fromkeys(models or [])), _files_by_name(generated or [])
     if not models and not files:
@@ -63,13 +68,15 @@ def compare(
         own = [each for each in assignments if each.startswith(f"{model}.")]
         entries[model] = choice.generator(model, [each.removeprefix(f"{model}.") for each in own])
         assignments = [each for each in assignments if each not in own]
-    settings = results.evaluation_settings(options.parse_assignments(assignments), population, seed)
+    assigned = options.parse_assignments(assignments) | ({"holdout": holdout} if holdout else {})
+    settings = results.evaluation_settings(assigned, population, seed)
     paths = [path for group in files.values() for path in group]
     results.check_report_destination(report, *input_files(graph, reading), *paths)
 
     real, shared = choice.graph(), for_generated(reading) | {"times": generated_times}
+    seen = without_last(real, settings["holdout"])
     for name, group in files.items():
-        entries[name] = [tggbench.load_generated(path, real, **shared) for path in group]
+        entries[name] = [tggbench.load_generated(path, seen, **shared) for path in group]
     with options.prints_as_notices():
         found = tggbench.compare(
             real,
@@ -86,11 +93,12 @@ def compare(
         found.write_report(report)
         log.info("Wrote the report to %s.", report)
     if as_json:
-        results.print_document(found, with_details=bool(report))
+        results.print_document(found, with_details=bool(report), ranking=found.ranking())
     else:
-        for comparison in comparisons_by_dataset(found):
-            print_pooled(comparison)
+        (comparison,) = comparisons_by_dataset(found)
+        print_pooled(comparison)
         print_remarks([result for result in found if result.is_ok])
+        print_ranking(comparison)
     results.enforce(conditions, [result for result in found if result.name in entries])
     if not all(result.is_ok for result in found):
         raise typer.Exit(1)

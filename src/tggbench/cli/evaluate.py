@@ -34,7 +34,8 @@ def evaluate(
     reading: Reading,
 ) -> None:
     """Score generated graphs against the original. The reading options are the original's."""
-    from tggbench.analyses.evaluate import evaluate_each
+    from tggbench.analyses.evaluate import evaluate_each, more_random
+    from tggbench.io.storage.results import printed_form
     from tggbench.metrics.conditions import conditions_on
     from tggbench.report.printing import print_each, print_remarks
 
@@ -49,7 +50,9 @@ def evaluate(
     real = tggbench.load(original, **reading)
     evaluator = tggbench.Evaluator(real, metrics, device=device, portraits=bool(report), **settings)
     shared = for_generated(reading) | {"times": generated_times}
-    graphs = [(name, tggbench.load_generated(name, real, **shared)) for name in generated]
+    graphs = [
+        (name, tggbench.load_generated(name, evaluator.original, **shared)) for name in generated
+    ]
     for name, graph in [(original, real), *graphs]:
         if graph.counts.rows > graph.num_edges:
             loops, merged = graph.counts.self_loops, graph.counts.merged
@@ -64,10 +67,12 @@ def evaluate(
             seed=seed,
             exposed=exposed,
         )
+        floor = more_random(evaluator, original, seed) if report else tggbench.Results()
     if report:
-        found.write_report(report)
+        (found + floor).write_report(report)
     if as_json:
-        results.print_document(found, with_details=bool(report))
+        more = {"more_random": printed_form(floor)["results"]} if floor else {}
+        results.print_document(found, with_details=bool(report), **more)
     else:
         titles = {
             None: f"Scores against {original}",

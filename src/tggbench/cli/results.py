@@ -63,10 +63,10 @@ def check_report_destination(report: Path | None, *inputs: str | Path) -> None:
             options.refuse_overwriting_inputs(path, *inputs)
 
 
-def print_document(results: Sequence["Result"], *, with_details: bool = False) -> None:
+def print_document(results: Sequence["Result"], *, with_details: bool = False, **more: Any) -> None:
     from tggbench.io.storage.results import printed_form
 
-    options.print_json(printed_form(results, with_details=with_details))
+    options.print_json(printed_form(results, with_details=with_details) | more)
 
 
 def enforce(conditions: Sequence["Condition"], results: Sequence["Result"]) -> None:

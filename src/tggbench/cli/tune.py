@@ -34,7 +34,7 @@ def tune(
         str | None,
         typer.Option(
             metavar="SCORE[+SCORE]",
-            help="Or validation/loss. By default summary/error + summary/copying.",
+            help="Or validation/loss. By default summary/fidelity_error + privacy/copied.",
         ),
     ] = None,
     metrics: Annotated[
@@ -80,7 +80,7 @@ def _print_result(result: dict[str, Any]) -> None:
     from tggbench.terminal import format_score, print_scores, printable
 
     def column(trial: dict[str, Any]) -> dict[str, str]:
-        names = ["summary/error", "summary/copying"]
+        names = result["objective"].split(" + ")
         scores = {"objective": trial["value"]} | {name: trial["scores"][name] for name in names}
         settings = {
             name: f"{value:.4g}" if isinstance(value, float) else _as_typed(value)

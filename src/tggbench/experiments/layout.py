@@ -11,6 +11,7 @@ STATUS = OUTPUTS / "status"
 LOCKS = OUTPUTS / "locks"
 METRICS = OUTPUTS / "metrics"
 RESULTS = OUTPUTS / "summary" / "results.json"
+RANKING = OUTPUTS / "summary" / "ranking.json"
 SCORES_CSV = OUTPUTS / "summary" / "scores.csv"
 ERROR_PLOT = OUTPUTS / "plots" / "error.json"
 TRACKED = OUTPUTS / "tracked.json"
@@ -61,6 +62,7 @@ class Cell:
     model: str
     mode: str
     seed: int
+    fit_seed: int
 
     @property
     def graph_path(self) -> Path:

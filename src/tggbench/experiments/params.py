@@ -48,6 +48,9 @@ _Names = Annotated[
     BeforeValidator(lambda names: list(names) if isinstance(names, dict) else names),
     AfterValidator(_distinct),
 ]
+_Seeds = Annotated[
+    list[Annotated[int, Field(ge=0)]], AfterValidator(_distinct), Field(min_length=1)
+]
 Entries = dict[Name, Annotated[dict[str, Any], EMPTY_IF_BLANK]]
 
 
@@ -85,10 +88,23 @@ class DatasetParams(_Keys):  # type: ignore[misc]
 
 class Grid(Settings):
     datasets: Annotated[_Names, Field(min_length=1)]
-    seeds: Annotated[
-        list[Annotated[int, Field(ge=0)]], AfterValidator(_distinct), Field(min_length=1)
-    ]
+    seeds: _Seeds
     fit_seed: int = Field(ge=0)
+    fit_seeds: _Seeds | None = None
+    """Several fits, in place of the one with ``fit_seed``."""
+    random_draws: int = Field(default=1, ge=1, le=100)
+    """The least number of samples of the control ``random``, whose spread the verdicts need."""
+
+    def draws(self, generator: object = None) -> list[tuple[int, int]]:
+        """Each sample's fit seed and own seed. No two share the second, or two fits could agree.
+
+        >>> Grid(datasets=["a"], seeds=[0, 2], fit_seed=0, fit_seeds=[7, 8]).draws()
+        [(7, 0), (7, 2), (8, 3), (8, 5)]
+        """
+        fits, stride = self.fit_seeds or [self.fit_seed], max(self.seeds) + 1
+        draws = [(fit, n * stride + seed) for n, fit in enumerate(fits) for seed in self.seeds]
+        lacking = self.random_draws - len(draws) if generator == "random" else 0
+        return draws + [(fits[0], len(fits) * stride + n) for n in range(lacking)]
 
 
 class EvaluationParams(EvaluationSettings):

@@ -18,10 +18,10 @@ _Keyed = TypeVar("_Keyed", Result, Analysis)
 
 def cells_of(params: Params, dataset: str, group: str) -> dict[Cell, Entry]:
     return {
-        Cell(dataset, group, contender.label, mode, seed): contender
+        Cell(dataset, group, contender.label, mode, seed, fit_seed): contender
         for contender in params.contenders(group, dataset)
         for mode in contender.kind.modes
-        for seed in params.grid.seeds
+        for fit_seed, seed in params.grid.draws(contender.generator)
     }
 
 

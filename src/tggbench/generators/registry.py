@@ -56,6 +56,10 @@ def registered() -> dict[str, str]:
     return with_installed(_BUILT_IN, "tggbench.generators")
 
 
+def is_built_in(name: str) -> bool:
+    return name in _BUILT_IN
+
+
 def control_names() -> list[str]:
     return [name for name, address in _BUILT_IN.items() if ".controls." in address]
 

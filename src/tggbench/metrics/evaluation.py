@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any, Self
 
 from tggbench.errors import InputError, require_known
-from tggbench.graph import TemporalGraph, require_graph
+from tggbench.graph import TemporalGraph, require_graph, without_last
 from tggbench.metrics.fidelity.portrait import portrait
 from tggbench.metrics.groups import Catalogue, Group, Metrics
 from tggbench.metrics.settings import PROTOCOL, EvaluationSettings
@@ -51,11 +51,12 @@ class Evaluation:
 class Evaluator:
     """Scores any number of graphs against one original.
 
-    ``metrics`` chooses among ``quality``, ``temporal``, ``utility``, ``privacy`` and ``kernel``;
-    all by default. It also takes a ``ScoreGroup`` of your own. ``overlap`` and ``nndr`` are the
-    two halves of ``privacy``. Only ``utility`` and ``nndr`` train networks. The settings are
-    ``population``, ``quantiles``, ``band``, ``cost``, ``dtw``, ``seed``, ``encoder`` and ``nndr``.
-    ``portraits`` keeps what a report draws.
+    ``metrics`` chooses among ``quality``, ``temporal``, ``dynamics``, ``utility``, ``privacy`` and
+    ``kernel``; all by default. It also takes a ``ScoreGroup`` of your own. ``overlap`` and ``nndr``
+    are the two halves of ``privacy``, and ``forecast`` is a part of ``utility``. Only the rest of
+    ``utility``, and ``nndr``, train networks. The settings are ``population``, ``quantiles``,
+    ``band``, ``cost``, ``dtw``, ``seed``, ``holdout``, ``encoder`` and ``nndr``. ``portraits``
+    keeps what a report draws.
     """
 
     def __init__(
@@ -72,47 +73,61 @@ class Evaluator:
         if not original.num_edges:
             raise InputError("The original graph has no edges, so there is nothing to compare.")
         check_device(device)
-        self.original, self.catalogue = original, Catalogue(metrics)
+        self.catalogue = Catalogue(metrics)
         self.metrics = self.catalogue.names
         self.settings = EvaluationSettings.checked(settings, "Evaluation")
+        self.original = without_last(original, self.settings.holdout)
+        """What a generator may see, and is compared with."""
+        self._whole = original
         self.device, self.memo, self._portraits = device, memo, portraits
-        self._scorers: dict[str, Any] = {}
+        self._scorers: dict[tuple[str, int], Any] = {}
 
     def evaluate(self, generated: TemporalGraph) -> Evaluation:
         return Evaluation.of(self.result(generated))
 
-    def result(self, generated: TemporalGraph) -> Result:
-        """The scores, with what they were measured against. The caller knows the rest."""
-        require_graph(generated)
+    def result(self, generated: TemporalGraph, fit: int = 0) -> Result:
+        """The scores, with what they were measured against. ``fit`` is added to some seeds."""
+        self.require_scorable(generated)
         found = Scores()
         for group in self.catalogue.computed:
-            found.update(self._score(group, generated, found))
+            found.update(self._score(group, generated, found, fit * group.reseeded))
         if self._portraits and "portrait" not in found.details:
-            theirs = portrait(generated, None, self.settings.quantiles)
+            theirs = portrait(generated, None, self.settings.quantiles, self.original)
             found.details["portrait"] = {"original": self._plain_portrait, "generated": theirs}
         return self.terms | result_of(found, self.catalogue)
 
+    def require_scorable(self, generated: TemporalGraph) -> None:
+        require_graph(generated)
+        seen = self.original.num_snapshots
+        # No test of copying looks at the later snapshots, so a copy of those would pass.
+        if self.settings.holdout and generated.num_snapshots > seen:
+            raise InputError(
+                f"With this holdout, a generated graph is made from the first {seen:,} snapshots "
+                f"and is no longer than those. This one has {generated.num_snapshots:,}."
+            )
+
     @property
     def terms(self) -> Result:
-        return terms_of(self.original, self.settings)
+        return terms_of(self._whole, self.settings)
 
-    def _score(self, group: Group, generated: TemporalGraph, earlier: Scores) -> Scores:
+    def _score(self, group: Group, generated: TemporalGraph, earlier: Scores, draw: int) -> Scores:
         graphs = {"The original": self.original, "The generated graph": generated}
         lacking = {name: why for name, s in group.scores.items() if (why := _lack(s, graphs))}
         if len(lacking) == len(group.scores):
             return Scores(reasons=lacking)
         # Made on first use, so that one group's refusal comes before the next loads anything.
-        if group.name not in self._scorers:
-            self._scorers[group.name] = call_offering(
+        if (group.name, draw) not in self._scorers:
+            self._scorers[group.name, draw] = call_offering(
                 getattr(group.kind, "scorer", group.kind),
                 self.original,
-                seed=self.settings.seed,
+                whole=self._whole,
+                seed=self.settings.seed + draw,
                 device=self.device,
                 settings=self.settings,
                 memo=self.memo,
                 portraits=self._portraits,
             )
-        given = call_offering(self._scorers[group.name].score, generated, earlier=earlier)
+        given = call_offering(self._scorers[group.name, draw].score, generated, earlier=earlier)
         return _checked(given, group, lacking)
 
     @cached_property
@@ -176,7 +191,9 @@ def result_of(found: Scores, catalogue: Catalogue) -> Result:
         for name, score in group.scores.items()
         if not group.is_ours
     }
-    return result | Result(declared=declared) if declared else result
+    revisions = {n: s.revision for n in names if (s := catalogue.scores[n]).revision > 1}
+    extra: dict[str, Any] = {"declared": declared, "revisions": revisions}
+    return result | Result(**{name: value for name, value in extra.items() if value})
 
 
 def evaluate(

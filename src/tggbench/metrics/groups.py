@@ -17,6 +17,9 @@ _BUILT_IN = {
     "quality": "tggbench.metrics.fidelity.groups:Quality",
     "temporal": "tggbench.metrics.fidelity.groups:Temporal",
     "error": "tggbench.metrics.fidelity.groups:Error",
+    "dynamics": "tggbench.metrics.fidelity.groups:Dynamics",
+    "fidelity_error": "tggbench.metrics.fidelity.groups:FidelityError",
+    "forecast": "tggbench.metrics.utility.groups:Forecast",
     "utility": "tggbench.metrics.utility.groups:Utility",
     "overlap": "tggbench.metrics.privacy.groups:Overlap",
     "membership": "tggbench.metrics.privacy.groups:Membership",
@@ -29,8 +32,9 @@ class ScoreGroup:
     """Scores that are computed together. A class with the same members need not subclass it.
 
     It is made once from the original. Its constructor is also given those of ``seed``, ``device``,
-    ``settings``, ``memo`` and ``portraits`` that it names. A static method ``scorer`` with the
-    same arguments may stand in for the constructor, so that declaring imports nothing heavy.
+    ``settings``, ``memo``, ``portraits`` and ``whole``, the original with its held-out snapshots,
+    that it names. A static method ``scorer`` with the same arguments may stand in for the
+    constructor, so that declaring imports nothing heavy.
     """
 
     scores: ClassVar[Sequence[Score]] = ()
@@ -40,6 +44,8 @@ class ScoreGroup:
     """A wider name in ``--metrics`` that includes it."""
     derived_from: ClassVar[tuple[str, ...]] = ()
     """Groups to compute first. ``score`` is given their ``Scores`` as ``earlier``."""
+    reseeded: ClassVar[bool] = False
+    """It is made anew for each fit, with another ``seed``, so that its own luck shows as spread."""
     needs_refit: ClassVar[bool] = False
     """Only an audit computes it."""
 
@@ -61,6 +67,7 @@ class Group:
     scores: dict[str, Score]
     part_of: str
     derived_from: tuple[str, ...]
+    reseeded: bool
     needs_refit: bool
 
     @classmethod
@@ -84,12 +91,17 @@ class Group:
         return self.name in _BUILT_IN
 
 
-_ARRANGEMENT = ("part_of", "derived_from", "needs_refit")
+_ARRANGEMENT = ("part_of", "derived_from", "reseeded", "needs_refit")
 
 
 @cache
 def built_in() -> dict[str, Group]:
     return {name: Group.of(name, imported(address)) for name, address in _BUILT_IN.items()}
+
+
+@cache
+def built_in_scores() -> dict[str, Score]:
+    return _in_display_order(built_in().values())
 
 
 class Catalogue:

@@ -22,6 +22,8 @@ class EvaluationSettings(Settings):
     """Whose code aligns the quality and recurrence series. It changes no score."""
     seed: int = Field(default=0, ge=0)
     """For the measuring networks, their test pairs and any sampling of nodes."""
+    holdout: float = Field(default=0, ge=0, lt=1)
+    """The share of the last snapshots that generators never see. Only the forecast reads them."""
     encoder: EncoderSettings = EncoderSettings()
     nndr: NndrSettings = NndrSettings()
 

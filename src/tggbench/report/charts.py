@@ -31,17 +31,19 @@ class Point:
 
 
 def over_time(statistic: str, caption: str, real: Portrait, generated: Portrait) -> Picture:
-    axes = new_axes(260, 130, (40, 18, 12, 12))
+    axes = new_axes(260, 142, (40, 30, 12, 12))
+    step, unit = (real.bin.size, real.bin.unit) if real.bin and real.bin.evenly else (1, "snapshot")
+    axes.set_xlabel(f"{unit}s from the start", labelpad=2)
     for portrait, colour, dashes in [(real, REAL, "-"), (generated, GENERATED, (0, (4, 1)))]:
         lines = portrait.lines[statistic]
         starts = np.arange(0, portrait.length, portrait.window)
-        times = (starts + np.minimum(starts + portrait.window, portrait.length) - 1) / 2
+        times = step * (starts + np.minimum(starts + portrait.window, portrait.length) - 1) / 2
         marker = "o" if len(times) == 1 else ""
         axes.plot(times, lines[len(lines) // 2], color=colour, linestyle=dashes, marker=marker)
         if len(lines) == 3:
             axes.fill_between(times, lines[0], lines[2], color=colour, alpha=0.16, linewidth=0)
     axes.set_ylim(bottom=0)
-    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(MaxNLocator(4, integer=step >= 1, min_n_ticks=1))
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(axis="y", scilimits=(-3, 5))
     return picture(axes, caption)
@@ -54,7 +56,7 @@ def pareto_front(points: Sequence[Point]) -> list[Point]:
     return sorted((model for model in models if model.place in front), key=lambda m: m.place)
 
 
-def trade_off(points: Sequence[Point], score: str, caption: str) -> Picture:
+def trade_off(points: Sequence[Point], names: tuple[str, str], caption: str) -> Picture:
     axes = new_axes(400, 270, (46, 36, 10, 8))
     front = pareto_front(points)
     for point in points:
@@ -73,9 +75,7 @@ def trade_off(points: Sequence[Point], score: str, caption: str) -> Picture:
         x, y = zip(*(point.place for point in front), strict=True)
         axes.step(x, y, where="post", color=GENERATED, linewidth=1, linestyle=":")
     top = max(0.01, *(point.error.mean + (point.error.spread or 0) for point in points))
-    axes.set(
-        xlim=(-0.05, 1.05), ylim=(-0.07 * top, 1.12 * top), xlabel=score, ylabel="summary/error"
-    )
+    axes.set(xlim=(-0.05, 1.05), ylim=(-0.07 * top, 1.12 * top), xlabel=names[0], ylabel=names[1])
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     _label(axes, points)
     return picture(axes, caption)

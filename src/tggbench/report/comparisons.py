@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
-from math import isclose
+from math import inf, isclose, sqrt
 from statistics import mean, stdev
 from typing import Any
 
 from tggbench.datasets.catalogue import DATASETS
-from tggbench.metrics.groups import Catalogue
+from tggbench.metrics.groups import built_in_scores
 from tggbench.metrics.settings import EvaluationSettings
 from tggbench.report.records import Shown, checked_results
 from tggbench.results import Declaration, Result
@@ -21,6 +21,8 @@ from tggbench.terminal import printable
 _RECIPE = ("generator", "settings", "tuned", "versions")
 _NEUTRAL = ("metrics", "dtw")
 """Evaluation settings that change no score."""
+_OUTDATED = "By an earlier definition of this score, which has since been corrected."
+_EARLIER = Declaration(meaning=_OUTDATED, better="neither", heading="Earlier definitions")
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,25 @@ class Estimate:
     def spread(self) -> float | None:
         return stdev(self.values) if len(self.values) > 1 else None
 
+    @cached_property
+    def margin(self) -> float:
+        """Half the width of the mean's 95% Student interval. One value bounds nothing."""
+        from scipy.special import stdtrit
 
-@dataclass
+        count = len(self.values)
+        return (
+            inf
+            if self.spread is None
+            else float(stdtrit(count - 1, 0.975)) * self.spread / sqrt(count)
+        )
+
+    @property
+    def reach(self) -> float:
+        """What one more draw stays under, 39 times in 40."""
+        return self.mean + self.margin * sqrt(len(self.values) + 1)
+
+
+@dataclass(eq=False)
 class Row:
     """One generator in one mode, with one result for each seed."""
 
@@ -118,7 +137,7 @@ class Comparison:
     @cached_property
     def declared(self) -> dict[str, Declaration]:
         """Our scores in the order of display, then the users'."""
-        found = {name: Declaration.of(score) for name, score in Catalogue().scores.items()}
+        found = {name: Declaration.of(score) for name, score in built_in_scores().items()}
         for result in (result for row in self.rows for result in row.results):
             for name, declaration in result.declared.items():
                 found.setdefault(name, declaration)
@@ -142,6 +161,11 @@ class Comparison:
             groups.setdefault(tuple(row.first.versions.items()), []).append(row)
         return [(dict(versions), rows) for versions, rows in groups.items()]
 
+    @property
+    def modes(self) -> list[str]:
+        """Those in which a model was tried."""
+        return sorted({row.mode for row in self.rows if not row.first.control})
+
     def controls(self, generator: str) -> list[Row]:
         controls = (row for row in self.rows if row.samples and row.first.control)
         return [row for row in controls if (row.first.generator or row.first.model) == generator]
@@ -157,7 +181,10 @@ class Comparison:
 
 
 def comparisons_of(results: Sequence[Shown]) -> list[Comparison]:
-    keyed = [(result, _terms(result)) for result in results]
+    latest: dict[str, int] = {}
+    for name, revision in (entry for result in results for entry in result.revisions.items()):
+        latest[name] = max(revision, latest.get(name, 1))
+    keyed = [(_dated(result, latest), _terms(result)) for result in results]
     comparisons: list[Comparison] = []
     # Those with a data hash go first, so that a cell which failed before it had one finds them.
     for result, terms in sorted(keyed, key=lambda pair: pair[0].data_hash is None):
@@ -195,6 +222,21 @@ def spelt_out(settings: Mapping[str, Any]) -> dict[str, str]:
         printable(key): printable(v if isinstance(v, str) else json.dumps(v, ensure_ascii=False))
         for key, v in flattened("", settings).items()
     }
+
+
+def _dated(result: Shown, latest: Mapping[str, int]) -> Shown:
+    """Note each score of an earlier definition. Beside a later one, it gets a name of its own."""
+    renamed, notes = {}, dict(result.notes)
+    for name in result.scores:
+        revision, ours = result.revisions.get(name, 1), built_in_scores().get(name)
+        if revision < max(latest.get(name, 1), ours.revision if ours else 1):
+            notes[name] = f"{_OUTDATED} {notes.get(name, '')}".strip()
+        if revision < latest.get(name, 1):
+            renamed[name] = f"{name} (revision {revision})"
+    declared = {**result.declared, **dict.fromkeys(renamed.values(), _EARLIER)}
+    parts: dict[str, Any] = {"scores": result.scores, "reasons": result.reasons, "notes": notes}
+    update = {part: {renamed.get(n, n): v for n, v in of.items()} for part, of in parts.items()}
+    return result.model_copy(update={**update, "declared": declared})
 
 
 def _terms(result: Shown) -> dict[str, str]:

@@ -7,8 +7,9 @@ from tggbench.report import charts
 from tggbench.report.canvas import CONTROL, GENERATED, REAL, Picture, house_style
 from tggbench.report.comparisons import Comparison, Row
 from tggbench.report.drawing import drawing
+from tggbench.report.ranking import COPIED, FIDELITY
 from tggbench.report.records import Portrait
-from tggbench.report.wording import MODE_TITLES, full_name
+from tggbench.report.wording import full_name
 
 _STATISTICS = {
     "edges": "Edges",
@@ -18,10 +19,13 @@ _STATISTICS = {
     "average_path_length": "Average path length",
     "closeness": "Closeness",
 }
-_COPYING = {
-    "summary/copying": "copying beyond what the previous snapshot tells",
-    "privacy/snapshot_overlap": "all overlap with real snapshots",
+# The first that the results allow.
+_TRADE_OFFS = {
+    (COPIED, FIDELITY): ("copied", "fidelity error"),
+    ("privacy/snapshot_overlap", FIDELITY): ("overlap with real snapshots", "fidelity error"),
+    ("privacy/snapshot_overlap", "summary/error"): ("overlap with real snapshots", "error"),
 }
+_CAPTION = "Lower left is best: like the original, and not by copying. Squares are controls."
 _NNDR = {"nndr": "By structure", "nndr_features": "By node features"}
 
 
@@ -36,8 +40,10 @@ class Gallery:
 
 @dataclass(frozen=True)
 class Figures:
+    real: Portrait | None
     over_time: list[Gallery]
-    trade_offs: list[Picture]
+    trade_offs: dict[str, Picture]
+    """By mode."""
     histograms: list[Picture]
     snapshots: list[Gallery]
 
@@ -51,8 +57,9 @@ def figures_of(comparison: Comparison) -> Figures:
     drawn = [*shown, *comparison.controls("random")[:1]] if comparison.models else shown
     with house_style():
         return Figures(
+            real,
             list(_over_time(real, shown)) if real else [],
-            list(_trade_offs(rows)),
+            dict(_trade_offs(rows, comparison.modes)),
             list(_histograms(rows)),
             list(_snapshots(real, drawn)) if real else [],
         )
@@ -75,18 +82,19 @@ def _over_time(real: Portrait, rows: Sequence[Row]) -> Iterator[Gallery]:
         yield Gallery(full_name(row), portrait, pictures)
 
 
-def _trade_offs(rows: Sequence[Row]) -> Iterator[Picture]:
-    for mode, title in MODE_TITLES.items():
-        for score, meaning in _COPYING.items():
+def _trade_offs(rows: Sequence[Row], modes: Sequence[str]) -> Iterator[tuple[str, Picture]]:
+    for mode in modes:
+        for (across, up), names in _TRADE_OFFS.items():
             points = [
                 charts.Point(row.name, row.first.control, copying, error)
                 for row in rows
                 if row.mode == mode
-                and (copying := row.estimate(score))
-                and (error := row.estimate("summary/error"))
+                and (copying := row.estimate(across))
+                and (error := row.estimate(up))
             ]
             if len(points) > 1:
-                yield charts.trade_off(points, score, f"{title}: {meaning}")
+                yield mode, charts.trade_off(points, names, _CAPTION)
+                break
 
 
 def _histograms(rows: Sequence[Row]) -> Iterator[Picture]:

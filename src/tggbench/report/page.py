@@ -7,17 +7,21 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from tggbench.errors import InputError
 from tggbench.io.storage.files import atomic_path, refuse_folder
+from tggbench.metrics.groups import built_in_scores
 from tggbench.report import exports, wording
 from tggbench.report.comparisons import Comparison, Row, comparisons_of, spelt_out
+from tggbench.report.findings import Finding
+from tggbench.report.glance import Ranking, rankings_of
 from tggbench.report.records import Fields, checked_outcomes, checked_results
 from tggbench.report.tables import Table, tables_of
 from tggbench.report.untested import untested
-from tggbench.report.verdicts import Finding, verdict
+from tggbench.report.verdicts import verdict
 from tggbench.results import Outcome, Result
 from tggbench.terminal import printable
 
@@ -30,6 +34,8 @@ _EXPORTS = {"csv": exports.as_csv, "md": exports.as_markdown, "tex": exports.as_
 @dataclass(frozen=True)
 class _Section:
     comparison: Comparison
+    heading: str
+    rankings: list[Ranking]
     verdicts: list[tuple[Row, list[Finding]]]
     untested: list[str]
     tables: list[Table]
@@ -66,12 +72,14 @@ def write_report(
         for name, outcome in checked_outcomes(datasets).items()
         if not outcome.is_ok and name not in scored
     }
-    sections = [_section(c) for c in comparisons if c.dataset not in missing]
+    comparisons = [c for c in comparisons if c.dataset not in missing]
+    headings = wording.without_folders([comparison.title for comparison in comparisons])
+    sections = list(map(_section, comparisons, headings))
     if not sections and not missing:
         raise InputError("There are no results to report. Score at least one graph first.")
 
     tables = [table for section in sections for table in section.tables]
-    beside = [printable(each.name) for each in paths[1:]]
+    beside = {printable(each.name): quote(os.fsencode(each.name)) for each in paths[1:]}
     page = template("page.html").render(sections=sections, missing=missing, beside=beside)
     texts = [page, *(export(tables) for export in _EXPORTS.values())]
     # All are whole before any replaces an older file, and the page goes last.
@@ -81,12 +89,16 @@ def write_report(
     return paths
 
 
-def _section(comparison: Comparison) -> _Section:
+def _section(comparison: Comparison, heading: str) -> _Section:
     from tggbench.report.figures import figures_of  # Matplotlib takes a second to load
 
+    rankings = list(rankings_of(comparison))
+    best_first = [line.standing.row for ranking in rankings for line in ranking.models]
     return _Section(
         comparison,
-        [(row, verdict(comparison, row)) for row in comparison.models],
+        heading,
+        rankings,
+        [(row, verdict(comparison, row)) for row in best_first],
         list(untested(comparison)),
         list(tables_of(comparison)),
         figures_of(comparison),
@@ -108,4 +120,6 @@ def template(name: str) -> Template:
         "standing": exports.standing,
         "spelt_out": spelt_out,
     }
-    return environment.get_template(name, globals={"arrows": exports.ARROWS})
+    return environment.get_template(
+        name, None, {"arrows": exports.ARROWS, "declared": built_in_scores()}
+    )

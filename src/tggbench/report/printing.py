@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from tggbench.metrics.groups import Catalogue
+from tggbench.metrics.groups import built_in_scores
 from tggbench.report.comparisons import Comparison, Row
+from tggbench.report.glance import rankings_of
 from tggbench.results import Result
 from tggbench.terminal import format_score, print_scores, print_table, printable
 
@@ -23,6 +24,15 @@ def print_pooled(comparison: Comparison) -> None:
         columns = [(_heading(row), _cells(row)) for row in scored if row.mode == mode]
         higher = _better_high([row.first for row in scored])
         print_scores(f"{comparison.title}, {mode} mode; (controls)", columns, higher)
+
+
+def print_ranking(comparison: Comparison) -> None:
+    for ranking in rankings_of(comparison):
+        if ranking.has_totals:
+            lines = [[line.rank, line.title, line.total, *line.cells] for line in ranking.lines]
+            title = f"{comparison.title}, {ranking.mode} mode: the ranking, best first"
+            print_table(title, ["rank", "name", "score", *ranking.columns.values()], lines)
+        print(printable(" ".join(ranking.remarks)))
 
 
 def print_remarks(results: Sequence[Result]) -> None:
@@ -47,7 +57,7 @@ def print_remarks(results: Sequence[Result]) -> None:
 
 
 def _better_high(results: Sequence[Result]) -> set[str]:
-    ours = Catalogue().scores.items()
+    ours = built_in_scores().items()
     theirs = (entry for result in results for entry in result.declared.items())
     return {name for part in (ours, theirs) for name, s in part if s.better == "higher"}
 

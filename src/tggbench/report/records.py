@@ -37,11 +37,22 @@ class Sketch(BaseModel):
         return self
 
 
+class BinWidth(BaseModel):
+    size: _Number = Field(gt=0)
+    unit: Literal["month", "day", "hour", "minute", "second", "time unit"]
+    evenly: bool
+    """No bin was dropped, so snapshots lie evenly in time."""
+
+    def __str__(self) -> str:
+        return f"{self.size:,.6g} {self.unit}{'s' * (self.size != 1)}"
+
+
 class Portrait(BaseModel):
-    """What ``metrics.portrait`` gives."""
+    """What ``metrics.fidelity.portrait`` gives."""
 
     length: _Count = Field(ge=1)
     window: _Count = Field(ge=1)
+    bin: BinWidth | None = None
     levels: tuple[_Number, _Number, _Number]
     lines: dict[str, list[list[_Number]]]
     snapshots: list[Sketch]

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
+from tggbench.errors import InputError
 from tggbench.io.storage.results import RESULTS
 from tggbench.report import exports, page
 from tggbench.report.comparisons import Comparison, comparisons_of
+from tggbench.report.glance import rankings_of
+from tggbench.report.ranking import standings
 from tggbench.report.records import checked_results, read_checked
 from tggbench.report.tables import Table, tables_of
 from tggbench.results import Analysis, Outcome, Result
@@ -65,6 +68,16 @@ class Results(Sequence[Result]):
         scores = pandas.DataFrame([result.scores for result in self], dtype=float)
         return pandas.DataFrame(about, columns=["name", *_COLUMNS]).join(scores)
 
+    def ranking(self, mode: str = "full") -> list[dict[str, Any]]:
+        """Best first: each ``name``, ``rank``, and the ``mean``, ``low`` and ``high`` of its score.
+
+        That is ``summary/fidelity_error + privacy/copied``, with its 95% interval over the fits.
+        Controls, and models with fewer than three fits or no value, come last with no rank.
+        """
+        if len(comparisons := self._pooled()) > 1:
+            raise InputError("These results differ in their data or settings. Rank each part.")
+        return [each.as_json() for found in comparisons for each in standings(found, mode)]
+
     def to_latex(self) -> str:
         """The report's tables, for booktabs and adjustbox."""
         return exports.as_latex(self._tables())
@@ -97,4 +110,7 @@ class Results(Sequence[Result]):
         return exports.as_markdown(self._tables()) or "Results()"
 
     def _repr_html_(self) -> str:
-        return page.template("notebook.html").render(tables=self._tables())
+        return page.template("notebook.html").render(
+            rankings=[each for found in self._pooled() for each in rankings_of(found)],
+            tables=self._tables(),
+        )

@@ -13,7 +13,7 @@ _BASELINES = {
 }
 _NEVER = (
     "Whether node ids, labels or features give anyone away, and attacks that use outside "
-    "knowledge. The overlaps compare edges only, as a share of the generated ones."
+    "knowledge. The tests of copying compare edges only."
 )
 
 

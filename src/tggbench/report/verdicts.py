@@ -1,14 +1,15 @@
 """Plain sentences on a generated graph, by rule from where it falls between the controls."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from dataclasses import replace
+from typing import TypeAlias
 
 from tggbench.metrics.fidelity.groups import ERROR_PARTS
 from tggbench.report.comparisons import Comparison, Estimate, Row
+from tggbench.report.findings import LEAST_DRAWS, Finding, Tone, position, untested, with_spread
+from tggbench.report.ranking import FIDELITY
+from tggbench.report.sharing import sharing
 from tggbench.report.wording import listed, percent
 
-Tone: TypeAlias = Literal["good", "mixed", "bad", "plain", "unknown"]
 # From the highest down: the least position that earns a label. The last takes the rest.
 _Bands: TypeAlias = tuple[tuple[float, str, Tone], ...]
 
@@ -23,52 +24,26 @@ _UTILITY: _Bands = (
     (0.25, "Partly useful", "mixed"),
     (float("-inf"), "Adds little or nothing", "bad"),
 )
-# No band is "good": finding little is not showing that there is little.
-_COPYING: _Bands = (
-    (0.5, "Largely copied", "bad"),
-    (0.05, "More overlap than random", "mixed"),
-    (float("-inf"), "Overlap near random, or below", "plain"),
-)
-_ADVICE = {
-    "bad": "Share it only where you could share the real data.",
-    "mixed": "It may reveal some real links.",
-    "plain": "A low overlap is no guarantee: a stronger attack may find more.",
-    "unknown": "Nothing here supports sharing it.",
-}
-_ROOM = 0.02
-"""Controls that are closer than this, or than their spreads, make no scale."""
-_LEAK = 0.1
-"""A membership attack counts from this share of the way from its floor to certainty."""
-_HEADLINE = "privacy/snapshot_overlap"
-_PAIR_OVERLAPS = ("privacy/matched_pair_overlap", "privacy/pair_overlap")
-_BY_DEFINITION = {"summary/error": 0.0} | dict.fromkeys((_HEADLINE, *_PAIR_OVERLAPS), 1.0)
-
-
-@dataclass(frozen=True)
-class Finding:
-    aspect: str
-    label: str
-    tone: Tone
-    position: float | None = None
-    """0 at the random control and 1 at a copy."""
-    sentences: tuple[str, ...] = ()
-
-    def saying(self, *sentences: str) -> "Finding":
-        return replace(self, sentences=(*self.sentences, *sentences))
+_GAIN, _AUC = "utility/forecast_gain", "utility/link_auc"
+_COIN, _LEAST_AUC = 0.5, 0.6
 
 
 def verdict(comparison: Comparison, row: Row) -> list[Finding]:
-    return [finding(comparison, row) for finding in (_fidelity, _utility, _copying)]
+    return [finding(comparison, row) for finding in (sharing, _fidelity, _utility)]
 
 
 def _fidelity(comparison: Comparison, row: Row) -> Finding:
-    score = "summary/error"
+    has_both = row.estimate(FIDELITY) and comparison.control("random", FIDELITY)
+    score, name = (FIDELITY, "fidelity error") if has_both else ("summary/error", "error")
     if (error := row.estimate(score)) is None:
-        return _untested("Fidelity", row, score)
+        return untested("Fidelity", row, score)
     floor = comparison.control("random", score)
-    finding = _placed("Fidelity", _position(error.mean, floor, _copy(score), -1), floor, _FIDELITY)
-    scale = f" and a random graph {floor.mean:.3f}" if floor else ""
-    finding = finding.saying(f"Its error is {error.mean:.3f}, where a copy has 0{scale}.")
+    place = position(error.mean, floor, 0, -1)
+    if place is not None and floor and len(floor.values) >= LEAST_DRAWS:
+        place = _beyond_luck(place, (floor.reach - floor.mean) / floor.mean)
+    finding = _placed("Fidelity", place, floor, _FIDELITY)
+    scale = f" and a random graph {with_spread(floor, 3)}" if floor else ""
+    finding = finding.saying(f"Its {name} is {error.mean:.3f}, where a copy has 0{scale}.")
     if row.mode == "one-step" and (previous := comparison.control("previous", score)):
         finding = finding.saying(f"Repeating the real previous snapshot gives {previous.mean:.3f}.")
         if previous.mean <= error.mean and finding.tone in ("good", "mixed"):
@@ -88,33 +63,19 @@ def _fidelity(comparison: Comparison, row: Row) -> Finding:
 
 
 def _utility(comparison: Comparison, row: Row) -> Finding:
-    score = "utility/link_auc"
-    if (auc := row.estimate(score)) is None:
-        finding = _untested("Utility", row, score)
-    else:
-        floor = comparison.control("random", score)
-        original = comparison.beside(score, "original")
-        ceiling = comparison.control("copy", score) if original is None else Estimate((original,))
-        # Random edges can teach a forecaster to do worse than a coin, which earns nobody credit.
-        chance = Estimate((0.5,)) if floor and floor.mean < 0.5 else floor
-        position = _position(auc.mean, chance, ceiling, 1)
-        finding = _placed("Utility", position, ceiling and floor, _UTILITY)
-        teachers = {
-            "the original": ceiling,
-            "a random graph": floor,
-            "one that keeps only the real degrees": comparison.control("configuration", score),
-        }
-        others = [f"{e.mean:.2f} from {name}" for name, e in teachers.items() if e]
-        finding = finding.saying(
-            f"A link forecaster trained on it reaches AUC {auc.mean:.2f} on the real data"
-            + (f", against {listed(others)}." if others else ".")
+    """By the forecast gain, which luck does not move. Failing that, by the link AUC."""
+    finding = _by_auc(comparison, row)
+    if gain := row.estimate(_GAIN):
+        floor = comparison.control("random", _GAIN)
+        against = f" A random graph teaches {percent(floor.mean)}." if floor else ""
+        floor = floor or Estimate((0.0,))
+        beside = finding.sentences[:1] if row.estimate(_AUC) else ()
+        finding = _placed("Utility", position(gain.mean, floor, 1), floor, _UTILITY).saying(
+            f"It teaches a forecaster {percent(gain.mean)} of what the real past does.{against}",
+            *beside,
         )
-        if finding.label == "Cannot tell":
-            finding = finding.saying("The original does not clearly beat random edges or a coin.")
-        if (edgebank := comparison.beside(score, "edgebank")) is not None:
-            finding = finding.saying(
-                f"EdgeBank, which only recalls real pairs, has {edgebank:.2f}."
-            )
+    elif _GAIN in row.scores and not row.estimate(_AUC):
+        finding = Finding("Utility", "Cannot tell", "unknown").saying(row.reason(_GAIN))
     if nodes := row.estimate("utility/node_auc"):
         original = comparison.beside("utility/node_auc", "original")
         against = "" if original is None else f", against {original:.2f} from the original"
@@ -122,91 +83,37 @@ def _utility(comparison: Comparison, row: Row) -> Finding:
     return finding
 
 
-def _copying(comparison: Comparison, row: Row) -> Finding:
-    """By the overlaps, in the worst seed. NNDR and ``summary/copying`` can miss a near copy."""
-    if (overlap := row.estimate(_HEADLINE)) is None:
-        finding = _untested("Copying", row, _HEADLINE)
-    else:
-        floor = comparison.control("random", _HEADLINE)
-        position = _position(max(overlap.values), floor, _copy(_HEADLINE), 1)
-        finding = _placed("Copying", position, floor, _COPYING).saying(
-            _overlap_sentence(overlap, floor, "edges match a real snapshot")
-        )
-        # Matching finds more in a graph with hubs than in a uniform one, even if none was copied.
-        if degrees := comparison.control("configuration", _HEADLINE):
-            finding = finding.saying(
-                f"A graph that keeps only the real degrees has {percent(degrees.mean)}."
-            )
-    # Real pairs at invented times escape the headline, yet tell who is linked to whom.
-    if pairs := max(_pair_findings(comparison, row), key=lambda f: f.position or 0, default=None):
-        finding = _graver(finding, pairs).saying(*pairs.sentences)
-    if attack := row.estimate("privacy/membership_auc"):
-        finding = _with_attack(finding, attack, comparison)
-    if overlap and len(overlap.values) > 1:
-        finding = finding.saying(f"These are the worst of {len(overlap.values)} seeds.")
-    return finding.saying(_ADVICE[finding.tone])
+def _by_auc(comparison: Comparison, row: Row) -> Finding:
+    if (auc := row.estimate(_AUC)) is None:
+        return untested("Utility", row, _AUC)
+    floor, original = comparison.control("random", _AUC), comparison.beside(_AUC, "original")
+    ceiling = comparison.control("copy", _AUC) if original is None else Estimate((original,))
+    teachers = {"the original": ceiling, "a random graph": floor}
+    others = [f"{with_spread(e)} from {name}" for name, e in teachers.items() if e]
+    sentence = f"A neural link forecaster trained on it reaches AUC {auc.mean:.2f} on the real data"
+    sentence += f", against {listed(others)}." if others else "."
+    if not (floor and ceiling):
+        return _placed("Utility", None, None, _UTILITY).saying(sentence)
+    place, doubt = None, f"It takes {LEAST_DRAWS} random graphs to know how far luck goes."
+    if len(floor.values) >= LEAST_DRAWS:
+        doubt = "The original does not clearly beat random edges or a coin."
+        # Random edges can teach a forecaster to do worse than a coin, which earns nobody credit.
+        chance = max(floor.mean, _COIN)
+        if ceiling.mean >= max(_LEAST_AUC, chance + 0.02):
+            room = ceiling.mean - chance
+            place = _beyond_luck((auc.mean - chance) / room, (floor.reach - chance) / room)
+    return _placed("Utility", place, floor, _UTILITY).saying(sentence, *[doubt] * (place is None))
 
 
-def _pair_findings(comparison: Comparison, row: Row) -> Iterator[Finding]:
-    for score in _PAIR_OVERLAPS:
-        if overlap := row.estimate(score):
-            floor = comparison.control("random", score)
-            position = _position(max(overlap.values), floor, _copy(score), 1)
-            how = "once nodes are matched" if "matched" in score else "by node id"
-            sentence = _overlap_sentence(overlap, floor, f"linked pairs are real pairs {how}")
-            yield _placed("Copying", position, floor, _COPYING).saying(sentence)
-
-
-def _graver(headline: Finding, other: Finding) -> Finding:
-    """A second overlap can raise an alarm, and never lift one."""
-    if (
-        other.position is None
-        or other.tone == "plain"
-        or other.position <= (headline.position or 0)
-    ):
-        return headline
-    return replace(other, sentences=headline.sentences)
-
-
-def _with_attack(finding: Finding, attack: Estimate, comparison: Comparison) -> Finding:
-    auc = max(attack.values)
-    claim = f"An attack tells training pairs from hidden ones with AUC {auc:.2f}"
-    if (floor := comparison.control("random", "privacy/membership_auc")) is None:
-        return finding.saying(f"{claim}. Matching nodes lifts even a random graph above 0.5.")
-    chance = max(floor.mean, 0.5)
-    if auc - chance > _LEAK * (1 - chance) and finding.tone in ("plain", "unknown"):
-        finding = replace(finding, label="Membership leaks", tone="mixed", position=None)
-    return finding.saying(f"{claim}, against {floor.mean:.2f} for a random graph.")
-
-
-def _overlap_sentence(overlap: Estimate, floor: Estimate | None, claim: str) -> str:
-    against = f", against {percent(floor.mean)} for a random graph" if floor else ""
-    return f"{percent(max(overlap.values)).capitalize()} of its {claim}{against}."
-
-
-def _copy(score: str) -> Estimate:
-    return Estimate((_BY_DEFINITION[score],))
-
-
-def _position(
-    value: float, floor: Estimate | None, ceiling: Estimate | None, sign: int
-) -> float | None:
-    """The share of the way from the floor to the ceiling, which should lie on side ``sign``."""
-    if floor is None or ceiling is None:
+def _beyond_luck(place: float, luck: float) -> float | None:
+    """``luck`` is the position that a random graph can reach."""
+    if luck >= 1:
         return None
-    room = ceiling.mean - floor.mean
-    if sign * room <= max(_ROOM, (floor.spread or 0) + (ceiling.spread or 0)):
-        return None
-    return round((value - floor.mean) / room, 9)
+    return round(place if place > luck else min(place, 0), 9)
 
 
-def _placed(aspect: str, position: float | None, floor: Estimate | None, bands: _Bands) -> Finding:
-    if position is None:
+def _placed(aspect: str, place: float | None, floor: Estimate | None, bands: _Bands) -> Finding:
+    if place is None:
         return Finding(aspect, "Cannot tell" if floor else "No control to judge by", "unknown")
-    _, label, tone = next(band for band in bands if position >= band[0])
-    return Finding(aspect, label, tone, position)
-
-
-def _untested(aspect: str, row: Row, score: str) -> Finding:
-    why = row.reason(score) if score in row.scores else f"{score} was not computed."
-    return Finding(aspect, "Not tested", "unknown", sentences=(why,))
+    _, label, tone = next(band for band in bands if place >= band[0])
+    return Finding(aspect, label, tone, place)

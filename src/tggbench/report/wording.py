@@ -1,6 +1,7 @@
 """Numbers and lists as they stand in a sentence."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 from tggbench.report.comparisons import Row
 
@@ -31,6 +32,18 @@ def listed(names: Iterable[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def without_folders(titles: Sequence[str]) -> list[str]:
+    """Each file's name alone, unless that would make two alike.
+
+    >>> without_folders(["/home/ann/calls.csv #2", "a/x.csv", "b/x.csv", "in/out"])
+    ['calls.csv #2', 'a/x.csv', 'b/x.csv', 'in/out']
+    """
+    short = [re.sub(r"^(/.*/(?=.)|.*[/\\](?=[^/\\]+\.\w+))", "", title) for title in titles]
+    return [
+        name if short.count(name) == 1 else whole for name, whole in zip(short, titles, strict=True)
+    ]
 
 
 def full_name(row: Row) -> str:

@@ -46,11 +46,11 @@ def as_row(result: Result, step: int) -> Result:
     return Result(**result.model_dump(exclude_unset=True, exclude=_SHARED), step=step)
 
 
-def on_prepared(params: Params, about: Analysis, work: Work, code: str) -> Outcome:
+def on_prepared(params: Params, about: Analysis, work: Work, inputs: object) -> Outcome:
     dataset = about.dataset.partition("/")[0]
     prepared = STATUS.read(layout.status("prepare", dataset))
     if prepared.is_ok:
-        return analyse(params, about, work, [sha256_of(layout.prepared(dataset)), code])
+        return analyse(params, about, work, [sha256_of(layout.prepared(dataset)), inputs])
     ANALYSIS.write(_path(about), about | outcome(SKIPPED, prepared.reason))
     return outcome(OK)
 

@@ -1,4 +1,4 @@
-"""The stage ``audit``."""
+"""The stage ``audit``, which fits each generator once more, with the first fit's seed."""
 
 import logging
 from functools import partial
@@ -8,6 +8,7 @@ from tggbench.experiments.params import Params
 from tggbench.experiments.provenance import scorers_of, stage_code
 from tggbench.experiments.records import cells_of
 from tggbench.experiments.stages.analyses import as_row, heading, on_prepared
+from tggbench.graph import without_last
 from tggbench.io.storage.stored import read_stored
 from tggbench.results import Analysis, Outcome, Result
 
@@ -17,20 +18,26 @@ log = logging.getLogger(__name__)
 def audit(params: Params, dataset: str, group: str) -> Outcome:
     contenders, grid = params.contenders(group, dataset), params.grid
     models = {contender.label: contender.settings for contender in contenders}
-    settings = {"fit_seed": grid.fit_seed, "seeds": grid.seeds, "models": models}
+    settings = {"fit_seed": grid.draws()[0][0], "seeds": grid.seeds, "models": models}
     code = stage_code("audit", [*scorers_of(None), *(contender.kind for contender in contenders)])
     about = heading("audit", f"{dataset}/{group}", settings)
-    return on_prepared(params, about, partial(_audit, params, dataset, group), code)
+    return on_prepared(
+        params,
+        about,
+        partial(_audit, params, dataset, group),
+        [code, params.evaluation.holdout, grid.draws("random")],
+    )
 
 
 def _audit(params: Params, dataset: str, group: str) -> Analysis:
     from tggbench.analyses.audit import Audit
 
-    real, cells, rows = read_stored(layout.prepared(dataset)), cells_of(params, dataset, group), []
+    real = without_last(read_stored(layout.prepared(dataset)), params.evaluation.holdout)
+    cells, first_fit, rows = cells_of(params, dataset, group), params.grid.draws()[0][0], []
     for contender in params.contenders(group, dataset):
         log.info("Auditing %s on %s.", contender.label, dataset)
-        attack = Audit(real, contender.new(), seed=params.grid.fit_seed)
-        for cell in (cell for cell in cells if cell.model == contender.label):
+        attack = Audit(real, contender.new(), seed=first_fit)
+        for cell in (c for c in cells if (c.model, c.fit_seed) == (contender.label, first_fit)):
             scored = attack.score(attack.model.sample(cell.seed, mode=cell.mode))
             rows.append(as_row(scored, cell.seed) | Result(**vars(cell)))
     return Analysis(rows=rows)

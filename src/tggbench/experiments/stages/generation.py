@@ -1,4 +1,4 @@
-"""The stage ``generate``: one fit for each generator, and one sample for each mode and seed."""
+"""The stage ``generate``: each generator's fits, and a sample of each for each mode and seed."""
 
 import logging
 from functools import partial
@@ -11,6 +11,7 @@ from tggbench.experiments.params import Entry, Params
 from tggbench.experiments.provenance import stage_code
 from tggbench.experiments.records import cells_of, digest, finished, keep_only, stage_outcome
 from tggbench.experiments.running.isolation import peak_memory_mb, run_limited
+from tggbench.graph import without_last
 from tggbench.io.storage.files import sha256_of
 from tggbench.io.storage.results import CELL, STATUS
 from tggbench.io.storage.stored import read_stored, write_stored
@@ -31,14 +32,16 @@ def generate(params: Params, dataset: str, group: str) -> Outcome:
     kept = [path for cell in done for path in (cell.graph_path, cell.record_path)]
     keep_only(layout.generated(dataset, group), kept)
 
-    for contender in params.contenders(group, dataset):
-        todo = {c: inputs[c] for c in cells if c.model == contender.label and c not in done}
-        if not todo:
-            continue
+    fits: dict[tuple[str, int], dict[Cell, Result]] = {}
+    for cell in (cell for cell in cells if cell not in done):
+        fits.setdefault((cell.model, cell.fit_seed), {})[cell] = inputs[cell]
+    for todo in fits.values():
         if data is None:
             unfinished = outcome(SKIPPED, prepared.reason)
         else:
-            work = partial(_fit_and_sample, dataset, contender, params.grid.fit_seed, todo)
+            work = partial(
+                _fit_and_sample, cells[next(iter(todo))], params.evaluation.holdout, todo
+            )
             unfinished = outcome(FAILED, run_limited(work, params.limits))
         for cell, about in todo.items():
             if not cell.record_path.exists():
@@ -48,13 +51,13 @@ def generate(params: Params, dataset: str, group: str) -> Outcome:
 
 def _inputs(params: Params, cell: Cell, contender: Entry, data: str | None, code: str) -> Result:
     tuned = contender.tuned
-    about = contender.about(cell.mode, cell.seed, params.grid.fit_seed) | Result(
+    about = contender.about(cell.mode, cell.seed, cell.fit_seed) | Result(
         dataset=cell.dataset,
         tuned=Budget(**tuned.model_dump(include={*Budget.model_fields})) if tuned else None,
         reading=params.datasets[cell.dataset].model_dump(mode="json"),
         versions=versions(),
     )
-    return about | Result(key=digest([about.as_json(), data, code]))
+    return about | Result(key=digest([about.as_json(), data, params.evaluation.holdout, code]))
 
 
 def _is_done(cell: Cell, key: str | None) -> bool:
@@ -64,12 +67,13 @@ def _is_done(cell: Cell, key: str | None) -> bool:
     return result.graph_sha256 == sha256_of(cell.graph_path)
 
 
-def _fit_and_sample(dataset: str, contender: Entry, seed: int, todo: dict[Cell, Result]) -> None:
+def _fit_and_sample(contender: Entry, holdout: float, todo: dict[Cell, Result]) -> None:
+    ((dataset, seed),) = {(cell.dataset, cell.fit_seed) for cell in todo}
     real = read_stored(layout.prepared(dataset))
     if contender.tuned and contender.tuned.data_hash not in (None, real.fingerprint):
         log.warning("%s has changed since %s was tuned on it.", dataset, contender.label)
     log.info("Fitting %s on %s.", contender.label, dataset)
-    fit = Fit(contender.new(), real, seed)
+    fit = Fit(contender.new(), without_last(real, holdout), seed)
     for cell, about in todo.items():
         try:
             result = about | outcome(OK) | _sample(fit, cell)

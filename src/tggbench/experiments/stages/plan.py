@@ -33,9 +33,11 @@ def plan(params: Params) -> None:
     }
     for name, dataset in params.datasets.items():
         stamps[f"datasets/{name}"] = [reading, [(str(f), sha256_of(f)) for f in dataset.files()]]
+    # A user's dvc.yaml may be older than these keys, and so not depend on them.
+    later_keys = [params.grid.fit_seeds, params.grid.random_draws, params.evaluation.holdout]
     for group in params.groups:
         kinds = [contender.kind for contender in params.contenders(group)]
-        stamps[f"models/{group}"] = stage_code("generation", kinds)
+        stamps[f"models/{group}"] = [stage_code("generation", kinds), later_keys]
     for name, content in stamps.items():
         write_text(layout.PLAN / name, digest(content) + "\n")
 

@@ -1,10 +1,11 @@
 """The stages ``report`` and ``finish``, which show what ``summary`` gathered."""
 
 import sys
+from itertools import product
 
 from tggbench.experiments import layout
 from tggbench.report.comparisons import comparisons_by_dataset
-from tggbench.report.printing import LEGEND, print_pooled
+from tggbench.report.printing import LEGEND, print_pooled, print_ranking
 from tggbench.report.results import Results
 from tggbench.results import FAILED, UNOBTAINABLE
 from tggbench.terminal import printable
@@ -24,8 +25,9 @@ def finish() -> int:
         if ended.state == UNOBTAINABLE:
             _complain(f"Warning: no {name}. {ended.reason}")
 
-    for comparison in comparisons_by_dataset(results):
-        print_pooled(comparison)
+    comparisons = [c for c in comparisons_by_dataset(results) if any(r.samples for r in c.rows)]
+    for show, comparison in product([print_pooled, print_ranking], comparisons):
+        show(comparison)
     print(f"\n{LEGEND}\nThe report, with reasons: {layout.REPORT}. To compare runs: make ui")
 
     failures = [(name, ended) for name, ended in outcomes if ended.state == FAILED]

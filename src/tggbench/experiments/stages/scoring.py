@@ -71,7 +71,7 @@ def _score(dataset: str, params: Params, todo: dict[Cell, Result]) -> None:
         log.info("Scoring %s.", cell)
         evaluator, start = evaluator_with(_settings_for(params, cell).metrics), process_time()
         try:
-            result = evaluator.result(read_stored(cell.graph_path)) | about
+            result = evaluator.result(read_stored(cell.graph_path), cell.fit_seed) | about
             result |= Result(cost=about.cost | {"score_cpu_seconds": process_time() - start})
         except Exception as error:
             result = about | _failure(reason_for(error))

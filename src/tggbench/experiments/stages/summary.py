@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterator
 from itertools import product
 
 from tggbench.experiments import layout
@@ -12,6 +13,7 @@ from tggbench.io.storage.files import write_json, write_text
 from tggbench.io.storage.results import CELL, STATUS
 from tggbench.metrics.groups import Catalogue
 from tggbench.report.comparisons import comparisons_by_dataset
+from tggbench.report.ranking import standings
 from tggbench.report.results import Results
 from tggbench.results import Analysis, Outcome, Result
 
@@ -26,37 +28,42 @@ def summarise(params: Params) -> None:
         for cell in cells_of(params, dataset, group)
     ]
     datasets = {name: _dataset_outcome(name) for name in params.datasets}
-    results = Results(cells, datasets, _without_audits(cells, stored_analyses(params)))
+    analyses = stored_analyses(params)
+    audits = [each for each in analyses if each.analysis == "audit" and each.is_ok]
+    results = Results(_audited(cells, audits), datasets, [a for a in analyses if a not in audits])
     results.save(layout.RESULTS)
 
     table, scores = io.StringIO(), Catalogue(params.evaluation.metrics).scores
     writer = csv.DictWriter(
-        table, [*_CELL_FIELDS, *scores], extrasaction="ignore", lineterminator="\n"
+        table, [*_CELL_FIELDS, *scores, "fit_seed"], extrasaction="ignore", lineterminator="\n"
     )
     writer.writeheader()
     writer.writerows(vars(result) | result.scores for result in results)
     write_text(layout.SCORES_CSV, table.getvalue())
 
     keep_only(layout.METRICS, [])
-    points = []
+    points, ranking = [], {}
     for comparison in comparisons_by_dataset(results):
+        ranking[comparison.dataset] = {
+            mode: [each.as_json() for each in standings(comparison, mode)]
+            for mode in comparison.modes
+        }
         for row in (row for row in comparison.rows if row.samples):
             means = {score: row.mean(score) for score in row.scores}
             write_json(layout.METRICS / comparison.dataset / f"{row.name}.{row.mode}.json", means)
             cell = f"{comparison.dataset}, {row.mode}: {row.name}"
             points.append({"cell": cell, "error": means.get("summary/error")})
     write_json(layout.ERROR_PLOT, points)
+    write_json(layout.RANKING, ranking)
 
 
-def _without_audits(results: list[Result], analyses: list[Analysis]) -> list[Analysis]:
-    """Add each audit's scores to its cells, and return the analyses that stand alone."""
-    cells = {layout.run_name(result): result for result in results if result.is_ok}
-    audits = [each for each in analyses if each.analysis == "audit" and each.is_ok]
-    for row in (row for audit in audits for row in audit.rows):
-        if cell := cells.get(layout.run_name(row)):
-            cell.scores.update(row.scores)
-            cell.notes.update(row.notes)
-    return [analysis for analysis in analyses if analysis not in audits]
+def _audited(cells: list[Result], audits: list[Analysis]) -> Iterator[Result]:
+    rows = {layout.run_name(row): row for audit in audits for row in audit.rows}
+    for cell in cells:
+        if cell.is_ok and (row := rows.get(layout.run_name(cell))):
+            parts = ("scores", "reasons", "notes", "revisions")
+            cell |= Result(**{part: getattr(cell, part) | getattr(row, part) for part in parts})
+        yield cell
 
 
 def _dataset_outcome(name: str) -> Outcome:

@@ -6,7 +6,7 @@ and it rebuilds a store that was deleted.
 
 import json
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,8 +20,10 @@ from tggbench.experiments.tracking.runs import (
     points_of,
     remarks_of,
 )
-from tggbench.experiments.tracking.store import CURRENT_TAG, open_experiment
+from tggbench.experiments.tracking.store import CURRENT_TAG, SHOWN_METRICS, open_experiment
 from tggbench.io.storage.files import write_json
+from tggbench.report.comparisons import comparisons_by_dataset
+from tggbench.report.ranking import BESIDE, TERMS, VERBATIM, standings
 from tggbench.report.results import Results
 from tggbench.results import SKIPPED, UNOBTAINABLE, Analysis, Outcome, Result
 from tggbench.settings import flattened
@@ -31,6 +33,7 @@ log = logging.getLogger(__name__)
 _Ended = TypeVar("_Ended", bound=Outcome)
 _RESULT_TAG = "result_hash"
 _ENDED = ("FINISHED", "FAILED")
+_RANKING_COLUMNS = (*(f"ranking/{n}" for n in ("rank", "mean", "low", "high")), *TERMS, *BESIDE)
 _SOURCE = {"mlflow.source.name": "dvc repro"}
 
 
@@ -39,14 +42,19 @@ def track(params: Params) -> None:
     tracked = _mirror(params.tracking, results, _cell_run)
     if results.analyses:
         tracked += _mirror(params.tracking.beside("analyses"), results.analyses, _analysis_run)
+    ranking = params.tracking.beside("ranking")
+    tracked += _mirror(ranking, [*_standings(results)], _standing_run, _RANKING_COLUMNS)
     write_json(layout.TRACKED, sorted(tracked))
 
 
 def _mirror(
-    tracking: Tracking, results: Sequence[_Ended], content_of: Callable[[_Ended], RunContent]
+    tracking: Tracking,
+    results: Sequence[_Ended],
+    content_of: Callable[[_Ended], RunContent],
+    shown: Sequence[str] = SHOWN_METRICS,
 ) -> list[str]:
     wanted = {_identity(r): r for r in results if r.state not in (SKIPPED, UNOBTAINABLE)}
-    with open_experiment(tracking) as (client, experiment):
+    with open_experiment(tracking, shown) as (client, experiment):
         runs = {}
         for run in find_runs(client, experiment, f"tags.{_RESULT_TAG} LIKE '%'"):
             identity, run_id = run.data.tags[_RESULT_TAG], run.info.run_id
@@ -87,6 +95,31 @@ def _cell_run(result: Result) -> RunContent:
     tags = {name: getattr(result, name) for name in ("data_hash", "graph", "graph_sha256")}
     tags |= remarks_of(result) | _SOURCE
     return RunContent(layout.run_name(result), _status(result), params, [*points_of(result)], tags)
+
+
+def _standings(results: Results) -> Iterator[Result]:
+    """A result for each model and control that has the ranking's score, over all its fits."""
+    for comparison in comparisons_by_dataset(results):
+        for mode in comparison.modes:
+            for standing in (each for each in standings(comparison, mode) if each.total):
+                row, place = standing.row, standing.as_json()
+                scores = {f"ranking/{key}": place[key] for key in place.keys() - {"name"}}
+                scores |= {name: row.mean(name) for name in (*TERMS, VERBATIM, *BESIDE)}
+                yield Result(
+                    dataset=comparison.dataset,
+                    model=row.name,
+                    mode=row.first.mode,
+                    control=row.first.control,
+                    scores={name: value for name, value in scores.items() if value is not None},
+                    reason=standing.why_unranked,
+                    info={"fits": row.fits},
+                )
+
+
+def _standing_run(result: Result) -> RunContent:
+    params = {name: getattr(result, name) for name in ("dataset", "model", "mode", "control")}
+    name, tags = f"{result.dataset}/{result.model}/{result.mode}", {"unranked": result.reason}
+    return RunContent(name, "FINISHED", params, [*points_of(result)], tags | _SOURCE)
 
 
 def _analysis_run(result: Analysis) -> RunContent:

@@ -87,6 +87,7 @@ def remarks_of(result: Result) -> dict[str, Any]:
         | flattened("undefined", result.reasons)
         | flattened("note", result.notes)
         | flattened("version", result.versions)
+        | flattened("revision", result.revisions)
     )
 
 

@@ -27,7 +27,9 @@ _NO_CALLS_HOME = {
     "MLFLOW_MODEL_CATALOG_URI": "",
 }
 _SHOWN_PARAMS = ("dataset", "model", "mode", "seed")
-_SHOWN_METRICS = (
+SHOWN_METRICS = (
+    "summary/fidelity_error",
+    "privacy/copied",
     "summary/error",
     "utility/link_auc",
     "privacy/snapshot_overlap",
@@ -47,7 +49,7 @@ def _sqlite_uri(database: Path) -> str:
 
 @contextmanager
 def open_experiment(
-    tracking: Tracking, shown: Sequence[str] = _SHOWN_METRICS
+    tracking: Tracking, shown: Sequence[str] = SHOWN_METRICS
 ) -> Iterator[tuple["MlflowClient", str]]:
     """The client and the experiment's id, under a lock: creating the schema is not race-free."""
     for name, value in _NO_CALLS_HOME.items():

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,13 @@ from tggbench.experiments.running.isolation import LocalWorker, Worker
 from tggbench.experiments.tuned import Tuned, record_tuned
 from tggbench.experiments.tuning.mirror import Mirror
 from tggbench.experiments.tuning.search import AnyWorker, Search, finished
-from tggbench.experiments.tuning.study import Study
-from tggbench.experiments.tuning.task import DEFAULT_OBJECTIVE, Objective, Task
+from tggbench.experiments.tuning.study import Study, stored_objective
+from tggbench.experiments.tuning.task import (
+    DEFAULT_OBJECTIVE,
+    SMALL_GRAPH_OBJECTIVE,
+    Objective,
+    Task,
+)
 from tggbench.experiments.tuning.trial import TrialResult, TrialRunner
 from tggbench.generators.contender import Contender
 from tggbench.generators.registry import Model, control_names, label_of, recipe_of, registered
@@ -69,7 +74,8 @@ def tune(request: Request, folder: Path | None, run: Run) -> tuple[Study, dict[s
     if any(count is not None and count < 1 for count in (run.trials, run.jobs)):
         raise InputError("trials and jobs are whole numbers from 1.")
     profile, folder = Profile.open(folder) if folder else None, folder or Path()
-    task, is_in_profile = _task(request, profile)
+    metrics = request.metrics or (profile.params.evaluation.metrics if profile else None)
+    task, is_in_profile = _task(request, profile, metrics)
     if task.is_local and (run.jobs or run.scheduler):
         raise InputError(
             "Other processes cannot find this class. Put it in a module, or omit jobs."
@@ -78,8 +84,11 @@ def tune(request: Request, folder: Path | None, run: Run) -> tuple[Study, dict[s
     tracking = profile.params.tracking if profile else _TRACKING
     tracking = Tracking(experiment=tracking.experiment, folder=str(folder / tracking.folder))
 
-    place = folder / layout.STUDIES / _study_name(task)
-    study = Study(place, task, restart=run.restart or task.is_local)
+    place, restart = folder / layout.STUDIES / _study_name(task), run.restart or task.is_local
+    if request.objective is None:
+        usual = _usual_objective(task, None if restart else stored_objective(place))
+        task = replace(task, objective=Objective.parse(usual, task.kind, metrics))
+    study = Study(place, task, restart=restart)
     if done := len(finished(study.trials())):
         log.info("Resuming after %d trials and %.0f s.", done, study.seconds)
     trials = DEFAULT_TRIALS if run.trials is None and run.timeout is None else run.trials
@@ -135,7 +144,18 @@ def _workers(study: Study, run: Run, limits: Limits) -> Iterator[Sequence[AnyWor
         yield [LocalWorker(TrialRunner(study.task, run.device))]
 
 
-def _task(request: Request, profile: Profile | None) -> tuple[Task, bool]:
+def _usual_objective(task: Task, stored: str | None) -> str:
+    """A stored study's own; else the ranking's, unless not even a copy would get a value."""
+    if stored:
+        return stored
+    scores = task.evaluator().evaluate(task.seen).scores
+    if None not in (scores[term] for term in task.objective.terms):
+        return DEFAULT_OBJECTIVE
+    log.info("The graph is too small for %s. Using %s.", DEFAULT_OBJECTIVE, SMALL_GRAPH_OBJECTIVE)
+    return SMALL_GRAPH_OBJECTIVE
+
+
+def _task(request: Request, profile: Profile | None, metrics: Metrics) -> tuple[Task, bool]:
     """Also whether the profile runs this model on this very data."""
     model, source = request.model, request.graph
     if isinstance(model, type) and is_importable(model):
@@ -150,7 +170,6 @@ def _task(request: Request, profile: Profile | None) -> tuple[Task, bool]:
         contender = Contender(model, model, {})
     else:
         contender = Contender(label_of(model), *recipe_of(model))
-    metrics = request.metrics or (profile.params.evaluation.metrics if profile else None)
     objective = Objective.parse(request.objective or DEFAULT_OBJECTIVE, contender.kind, metrics)
     mode = contender.kind.checked_mode(request.mode)
 

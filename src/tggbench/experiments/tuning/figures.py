@@ -11,9 +11,8 @@ from matplotlib.ticker import MaxNLocator
 from tggbench.experiments.tuning.task import Objective
 from tggbench.experiments.tuning.trial import TrialResult
 from tggbench.report.pareto import unbeaten
+from tggbench.report.ranking import TERMS
 from tggbench.report.saving import save_figure
-
-_AXES = ("summary/copying", "summary/error")
 
 
 def draw_study(
@@ -23,8 +22,9 @@ def draw_study(
     importance: Mapping[str, float],
 ) -> list[Path]:
     figures = {"history": _history(complete, objective)} if complete else {}
-    if placed := [t for t in complete if all(t.scores.get(n) is not None for n in _AXES)]:
-        figures["error_against_copying"] = _error_against_copying(placed)
+    names = (objective.terms if len(objective.terms) == 2 and objective.sign > 0 else TERMS)[::-1]
+    if placed := [t for t in complete if all(t.scores.get(n) is not None for n in names)]:
+        figures["error_against_copying"] = _error_against_copying(placed, names)
     if importance:
         figures["importance"] = _importance(importance)
     for name, figure in figures.items():
@@ -43,9 +43,9 @@ def _history(trials: Sequence[TrialResult], objective: Objective) -> Figure:
     return figure
 
 
-def _error_against_copying(trials: Sequence[TrialResult]) -> Figure:
-    figure, axes = _canvas(*(f"{name} (lower is better)" for name in _AXES))
-    points = [(trial.scores[_AXES[0]] or 0, trial.scores[_AXES[1]] or 0) for trial in trials]
+def _error_against_copying(trials: Sequence[TrialResult], names: Sequence[str]) -> Figure:
+    figure, axes = _canvas(*(f"{name} (lower is better)" for name in names))
+    points = [(trial.scores[names[0]] or 0, trial.scores[names[1]] or 0) for trial in trials]
     axes.plot(*zip(*points, strict=True), "o", label="trial")
     front = unbeaten(points)
     axes.step(*zip(*front, strict=True), "s-", where="post", fillstyle="none", label="Pareto front")

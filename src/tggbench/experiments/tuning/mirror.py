@@ -28,6 +28,7 @@ from tggbench.experiments.tuning.study import (
     Study,
 )
 from tggbench.experiments.tuning.trial import TrialResult
+from tggbench.report.ranking import TERMS
 from tggbench.settings import flattened
 from tggbench.versions import versions
 
@@ -42,7 +43,7 @@ _STATUSES = {
     FAILED: "FAILED",
     INTERRUPTED: "KILLED",
 }
-_SHOWN = ("objective", "summary/error", "summary/copying", "cost/fit_seconds")
+_SHOWN = ("objective", *TERMS, "cost/fit_seconds")
 
 
 class Mirror:

@@ -145,7 +145,10 @@ class Study:
         if not path.exists():
             STUDY.write_json(path, {"identity": uuid.uuid4().hex, "definition": wanted})
         stored = STUDY.read_json(path)
+        stored["definition"].setdefault("revisions of its scores", [])
         for part, before in stored["definition"].items():
+            if part == "evaluation settings":  # a study from before holdouts had none
+                before = {"holdout": 0} | before
             if part == "search space":  # a setting that is newly searched is a change here
                 before = dict.fromkeys(wanted[part]) | before
             if change := _change(before, wanted[part]):
@@ -183,6 +186,11 @@ class Study:
             raise InputError(f"The study in {self.folder} is running. Stop it before --restart.")
         stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}"
         self.folder.rename(self.folder.with_name(f"{self.folder.name}.{stamp}"))
+
+
+def stored_objective(folder: Path) -> str | None:
+    path = folder / "study.json"
+    return str(STUDY.read_json(path)["definition"]["objective"]) if path.exists() else None
 
 
 def state_of(trial: FrozenTrial) -> str:

@@ -10,13 +10,16 @@ from tggbench.experiments.provenance import outside_code, scorers_of
 from tggbench.generators.base import Generator
 from tggbench.generators.registry import generator_class
 from tggbench.generators.search import Range, SearchSpace
-from tggbench.graph import TemporalGraph
+from tggbench.graph import TemporalGraph, without_last
+from tggbench.metrics.evaluation import Evaluator
 from tggbench.metrics.groups import Catalogue, Metrics
 from tggbench.metrics.settings import PROTOCOL
 from tggbench.plugins import is_importable
+from tggbench.report.ranking import TERMS
 from tggbench.settings import recorded
 
-DEFAULT_OBJECTIVE = "summary/error + summary/copying"
+DEFAULT_OBJECTIVE = " + ".join(TERMS)
+SMALL_GRAPH_OBJECTIVE = "summary/error + summary/copying"
 VALIDATION_LOSS = "validation/loss"
 _FIRST_SEED = 2**31
 """Far from the seeds of any grid, so that final scores come from draws that tuning never saw."""
@@ -30,8 +33,9 @@ class Objective:
     sign: int
     """Studies always minimise, as the pruner needs for a loss."""
     metrics: tuple[str | type, ...]
-    """Error and copying are cheap, and are scored whatever the objective."""
+    """The ranking's scores are cheap, and are scored whatever the objective."""
     needs_audit: bool
+    revisions: tuple[str, ...]
 
     @classmethod
     def parse(cls, text: str, kind: type[Generator], metrics: Metrics = None) -> "Objective":
@@ -49,12 +53,15 @@ class Objective:
             raise InputError(
                 f"{kind.name} has no validation loss. Choose a score as the objective."
             )
-        scores = ["summary/error", "summary/copying", *groups]
+        scores = [*TERMS, *groups]
         return cls(
             terms,
             -1 if "higher" in directions.values() else 1,
             tuple(group for score in scores for group in catalogue.needed_for(score)),
             any(group.needs_refit for group in groups.values()),
+            tuple(
+                f"{t} {g.scores[t].revision}" for t, g in groups.items() if g.scores[t].revision > 1
+            ),
         )
 
     def __str__(self) -> str:
@@ -97,6 +104,14 @@ class Task:
         return _FIRST_SEED + self.seed
 
     @property
+    def seen(self) -> TemporalGraph:
+        return without_last(self.graph, self.evaluation.get("holdout", 0))
+
+    def evaluator(self, device: str = "cpu") -> Evaluator:
+        settings = {**self.evaluation, "seed": self.trial_seed}
+        return Evaluator(self.graph, self.objective.metrics, device=device, **settings)
+
+    @property
     def space(self) -> SearchSpace:
         """The declared space, widened to hold the baseline and cut to its training budget."""
         kind = self.kind
@@ -120,12 +135,13 @@ class Task:
         return {
             "data": self.graph.fingerprint,
             "objective": str(self.objective),
+            "revisions of its scores": list(self.objective.revisions),
             "generator": self.kind.name,
             "code": None if self.is_local else outside_code(self.kind, *scorers),
             "mode": self.mode,
             "search space": spans,
             "default settings": dict(self.baseline),
-            "evaluation settings": {"protocol": PROTOCOL, **self.evaluation},
+            "evaluation settings": {"protocol": PROTOCOL, "holdout": 0, **self.evaluation},
             "seed": self.seed,
         }
 

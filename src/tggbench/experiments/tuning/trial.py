@@ -55,7 +55,7 @@ class TrialRunner:
         if task.objective.needs_audit:
             options: dict[str, Any] = {"mode": task.mode, "device": self._device}
             scores |= audit(
-                task.graph, task.kind(**settings), seed=task.trial_seed, **options
+                task.seen, task.kind(**settings), seed=task.trial_seed, **options
             ).scores
         if VALIDATION_LOSS in fit.model.curves:
             scores[VALIDATION_LOSS] = min(fit.model.curves[VALIDATION_LOSS])
@@ -71,9 +71,7 @@ class TrialRunner:
 
     @cached_property
     def _evaluator(self) -> Evaluator:
-        task = self._task
-        settings = {**task.evaluation, "seed": task.trial_seed}
-        return Evaluator(task.graph, task.objective.metrics, device=self._device, **settings)
+        return self._task.evaluator(self._device)
 
     def _fit(self, model: Generator) -> Fit:
         if self._fitted and _read_by_fit(self._fitted.model) == _read_by_fit(model):
@@ -82,7 +80,7 @@ class TrialRunner:
         self._fitted = None
         # A model without one may still validate an early stage, which says little of the result.
         with listening(_stop_if_pruned) if model.has_validation_loss else nullcontext():
-            self._fitted = Fit(model, self._task.graph, self._task.trial_seed, self._device)
+            self._fitted = Fit(model, self._task.seen, self._task.trial_seed, self._device)
         return self._fitted
 
 

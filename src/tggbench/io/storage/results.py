@@ -68,6 +68,7 @@ def fields_in(document: object) -> list[Any]:
     if not isinstance(document, dict) or not isinstance(rows := document.get("results"), list):
         raise InputError(f"It has no list of results. {REMEDY}")
     if "format" not in document:
+        rows = [*rows, *more] if isinstance(more := document.get("more_random"), list) else rows
         return [_from_printed(document, row) if isinstance(row, dict) else row for row in rows]
     if document["format"] != RESULTS.name:
         raise InputError(f"It is a {document['format']!r} file. {REMEDY}")

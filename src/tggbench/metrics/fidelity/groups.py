@@ -1,5 +1,6 @@
-"""The groups that measure likeness: ``quality``, ``temporal``, their error, and ``kernel``."""
+"""The groups that measure likeness: ``quality``, ``temporal``, ``dynamics`` and ``kernel``."""
 
+from collections.abc import Mapping, Sequence
 from math import inf
 from typing import Any
 
@@ -30,6 +31,16 @@ _TEMPORAL = {
     "clustering": "how often a node's partners are linked to each other",
     "recurrence": "the share of edges that have occurred before, over time",
     "burstiness": "how unevenly a node's activity is spaced",
+}
+_DYNAMICS = {
+    "persistence": "how often an edge lasts into the next snapshot",
+    "runs": "how long a pair stays linked without a break",
+    "returns": "how long a pair is away before it is linked again",
+    "novelty": "the share of edges that are their pair's first",
+    "closure": "how often a new pair already shares a partner",
+    "activity": "how long a node waits for its next edge",
+    "rhythm": "how the number of edges rises and falls",
+    "trend": "how the edges are spread over the series",
 }
 ERROR_PARTS = (
     *(f"quality/{name}" for name in STRUCTURAL),
@@ -65,8 +76,36 @@ class Temporal(ScoreGroup):
         return TemporalScorer(original, settings)
 
 
-class Error:
+class Dynamics(ScoreGroup):
+    scores = (
+        Score("summary/dynamics", "Mean of the 8 dynamics gaps.", range=(0, 1), heading=SUMMARY),
+        *(Score(f"dynamics/{n}", f"Gap in {what}.", range=(0, 1)) for n, what in _DYNAMICS.items()),
+    )
+
+    @staticmethod
+    def scorer(original: TemporalGraph) -> Any:
+        from tggbench.metrics.fidelity import dynamics
+
+        return dynamics.Dynamics(original)
+
+
+class _Mean:
+    """One score that is the mean of earlier ones."""
+
     title = SUMMARY
+    scores: tuple[Score]
+
+    def __init__(self, original: TemporalGraph) -> None:
+        """Its parts have seen the original."""
+
+    def _mean(self, parts: Sequence[str], values: Mapping[str, float], earlier: Scores) -> Scores:
+        name = self.scores[0].name
+        if missing := [part for part in parts if part in earlier.reasons]:
+            return Scores(reasons={name: f"It needs {missing[0]}. {earlier.reasons[missing[0]]}"})
+        return Scores({name: sum(values[part] for part in parts) / len(parts)})
+
+
+class Error(_Mean):
     derived_from = ("quality", "temporal")
     scores = (
         Score(
@@ -76,18 +115,31 @@ class Error:
         ),
     )
 
-    def __init__(self, original: TemporalGraph) -> None:
-        """Its parts have seen the original."""
+    def score(self, generated: TemporalGraph, earlier: Scores) -> Scores:
+        if not generated.num_edges:
+            return Scores({"summary/error": 1.0})
+        result = self._mean(ERROR_PARTS, earlier.gaps, earlier)
+        if estimated := [part for part in ERROR_PARTS if part in earlier.notes]:
+            note = f"It includes estimates: {', '.join(estimated)}."
+            result.notes = dict.fromkeys(result.scores, note)
+        return result
+
+
+class FidelityError(_Mean):
+    derived_from = ("quality", "temporal", "dynamics")
+    scores = (
+        Score(
+            "summary/fidelity_error",
+            "Mean of summary/error and summary/dynamics. A copy has 0.",
+            range=(0, 1),
+        ),
+    )
 
     def score(self, generated: TemporalGraph, earlier: Scores) -> Scores:
-        name = "summary/error"
-        if not generated.num_edges:
-            return Scores({name: 1.0})
-        if missing := [part for part in ERROR_PARTS if part in earlier.reasons]:
-            return Scores(reasons={name: f"It needs {missing[0]}. {earlier.reasons[missing[0]]}"})
-        result = Scores({name: sum(earlier.gaps[part] for part in ERROR_PARTS) / len(ERROR_PARTS)})
-        if estimated := [part for part in ERROR_PARTS if part in earlier.notes]:
-            result.notes[name] = f"It includes estimates: {', '.join(estimated)}."
+        parts = ("summary/error", "summary/dynamics")
+        result = self._mean(parts, earlier.scores, earlier)
+        if notes := [earlier.notes[part] for part in parts if part in earlier.notes]:
+            result.notes = dict.fromkeys(result.scores, " ".join(notes))
         return result
 
 

@@ -147,7 +147,7 @@ class QualityScorer(_Scorer):
         gaps = np.full((graph.num_snapshots, len(self.settings.quantiles)), np.nan)
         entries = {name: description.entries[f"quality/{name}"] for name in STRUCTURAL}
         series = {name: e if isinstance(e, np.ndarray) else gaps for name, e in entries.items()}
-        return portrait(graph, series, self.settings.quantiles)
+        return portrait(graph, series, self.settings.quantiles, self.original)
 
 
 class TemporalScorer(_Scorer):

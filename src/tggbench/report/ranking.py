@@ -1,0 +1,79 @@
+"""The ranking: fidelity error plus copying, over several fits, with an interval."""
+
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+from tggbench.report.comparisons import Comparison, Estimate, Row
+from tggbench.report.wording import counted
+
+FIDELITY, COPIED = TERMS = ("summary/fidelity_error", "privacy/copied")
+VERBATIM = "privacy/verbatim_snapshots"
+BESIDE = {
+    "privacy/degree_series": "degrees given away",
+    "utility/forecast_gain": "forecast gain",
+    "privacy/membership_auc": "audit AUC",
+    "privacy/epsilon_lower": "audit epsilon",
+}
+"""What the sum does not see, and so stands next to it."""
+LEAST_FITS = 3
+
+
+@dataclass(frozen=True)
+class Standing:
+    row: Row
+    total: Estimate | None
+    """With one value for each fit."""
+    why_unranked: str | None
+    rank: int | None = None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """Student's, at 95%. Fewer than three fits are too few for one."""
+        if self.total is None or len(self.total.values) < LEAST_FITS:
+            return None
+        return self.total.mean - self.total.margin, self.total.mean + self.total.margin
+
+    @property
+    def has_verbatim_snapshot(self) -> bool:
+        return any(sample.scores.get(VERBATIM) for sample in self.row.samples)
+
+    def as_json(self) -> dict[str, Any]:
+        low, high = self.interval or (None, None)
+        mean = self.total.mean if self.total else None
+        return {"name": self.row.name, "rank": self.rank, "mean": mean, "low": low, "high": high}
+
+
+def standings(comparison: Comparison, mode: str = "full") -> list[Standing]:
+    """Best first, then the unranked models, then the controls.
+
+    A rank is 1 plus the number of models whose interval lies wholly below, so a tie is common.
+    """
+    found = [_standing(row) for row in comparison.rows if row.mode == mode]
+    highs = [each.interval[1] for each in found if each.interval and not each.why_unranked]
+    for place, each in enumerate(found):
+        if each.interval and not each.why_unranked:
+            found[place] = replace(each, rank=1 + sum(high < each.interval[0] for high in highs))
+    return sorted(found, key=_order)
+
+
+def _standing(row: Row) -> Standing:
+    lacking = [term for term in TERMS if row.estimate(term) is None]
+    by_fit: dict[int | None, list[float]] = {}
+    for sample in row.samples:
+        if not lacking and all(term in sample.scores for term in TERMS):
+            total = sum(sample.scores[term] or 0 for term in TERMS)
+            by_fit.setdefault(sample.fit_seed, []).append(total)
+    why = None
+    if row.first.control:
+        why = "It is a control."
+    elif lacking:
+        why = f"It has no {lacking[0]}. {row.reason(lacking[0])}" if row.samples else "It failed."
+    elif len(by_fit) < LEAST_FITS:
+        why = f"It has {counted(len(by_fit), 'fit')}, and a rank takes {LEAST_FITS}."
+    return Standing(row, Estimate((*map(fmean, by_fit.values()),)) if by_fit else None, why)
+
+
+def _order(standing: Standing) -> tuple[bool, bool, float]:
+    total = standing.total.mean if standing.total else float("inf")
+    return standing.row.first.control, standing.rank is None, total

@@ -1,0 +1,97 @@
+"""The verdict on "may I share this?". Each test takes the worst sample, and none clears a graph."""
+
+from collections.abc import Iterator
+
+from tggbench.report.comparisons import Comparison, Row
+from tggbench.report.findings import LEAST_DRAWS, Finding, Tone, position
+from tggbench.report.ranking import COPIED, VERBATIM
+from tggbench.report.wording import counted, percent
+
+_ASPECT = "Copying"
+_LIMITS = {COPIED: 0.1, VERBATIM: 1, "privacy/degree_series": 0.5, "privacy/epsilon_lower": 0.5}
+_OVERLAPS = {
+    "privacy/snapshot_overlap": "edges can be laid over a real snapshot",
+    "privacy/matched_pair_overlap": "linked pairs are real ones once nodes are matched",
+    "privacy/pair_overlap": "linked pairs are real ones under their own ids",
+}
+_MUCH, _MOST = 0.25, 0.5
+"""Of the way from a random graph's overlap to a copy's."""
+_LEAK = 0.1
+"""An audit with no bound on epsilon counts from this share of the way from its floor to 1."""
+_NO_PROOF = (
+    "That does not prove it safe: these tests look for known kinds of copying in the edges, and a "
+    "stronger attack, or outside knowledge, may find more."
+)
+
+
+def sharing(comparison: Comparison, row: Row) -> Finding:
+    """Its first sentence gives the reason."""
+    copied = row.estimate(COPIED)
+    evidence = [*_beyond_limits(row), *_overlaps(comparison, row), *_attack(comparison, row)]
+    alarms, doubts, context = (
+        [sentence for kind, sentence in evidence if kind == tone]
+        for tone in ("bad", "mixed", "plain")
+    )
+    if len(row.samples) > 1 and evidence:
+        context.append(f"These are the worst of {len(row.samples)} samples.")
+    if alarms:
+        return Finding(_ASPECT, "Do not share", "bad").saying(*alarms, *doubts, *context)
+    if copied and row.estimate(VERBATIM):
+        label = "No copying found"
+        reason = f"It repeats no real snapshot, and {COPIED} is {max(copied.values):.2f}."
+        context.insert(0, _NO_PROOF)
+    else:
+        lacking = VERBATIM if copied else COPIED
+        label = "Cannot tell" if evidence or lacking in row.scores else "Not tested"
+        reason = f"Nothing here supports sharing it, as it has no {lacking}. {row.reason(lacking)}"
+    if doubts:
+        why = "A likeness of shape can cause that, and so can real links. An audit can tell which."
+        finding = Finding(_ASPECT, f"{label}, but much overlap", "mixed")
+        return finding.saying(*doubts, why, reason, *context)
+    return Finding(_ASPECT, label, "plain" if label == "No copying found" else "unknown").saying(
+        reason, *context
+    )
+
+
+def _worst(row: Row, score: str) -> float:
+    """A sample with no value must not hide another's."""
+    return max((sample.scores.get(score) or 0 for sample in row.samples), default=0)
+
+
+def _beyond_limits(row: Row) -> Iterator[tuple[Tone, str]]:
+    worst = {score: _worst(row, score) for score in _LIMITS}
+    claims = [
+        "It repeats real links that chance and their surroundings do not explain",
+        f"It holds {counted(round(worst[VERBATIM]), 'real snapshot')} verbatim",
+        "It gives away how many partners real nodes had at each time",
+        "An attack tells which real pairs it was trained on",
+    ]
+    for (score, limit), claim in zip(_LIMITS.items(), claims, strict=True):
+        if worst[score] >= limit:
+            yield "bad", f"{claim} ({score} is {worst[score]:.2g}, and should be under {limit})."
+
+
+def _overlaps(comparison: Comparison, row: Row) -> Iterator[tuple[Tone, str]]:
+    for score, claim in _OVERLAPS.items():
+        if not any(sample.scores.get(score) is not None for sample in row.samples):
+            continue
+        worst, floor = _worst(row, score), comparison.control("random", score)
+        against = f", against {percent(floor.mean)} for a random graph" if floor else ""
+        is_luck = floor and len(floor.values) >= LEAST_DRAWS and worst <= floor.reach
+        place = 0 if is_luck else position(worst, floor, 1) or 0
+        # Any two clustered graphs can be laid over each other, which privacy/copied allows for.
+        is_settled = row.estimate(COPIED) and not comparison.declared[score].by_id
+        tone: Tone = "bad" if place >= _MOST and not is_settled else "mixed"
+        sentence = f"{percent(worst).capitalize()} of its {claim}{against}."
+        yield tone if place >= _MUCH else "plain", sentence
+
+
+def _attack(comparison: Comparison, row: Row) -> Iterator[tuple[Tone, str]]:
+    score = "privacy/membership_auc"
+    if auc := _worst(row, score):
+        floor = comparison.control("random", score)
+        against = f", against {floor.mean:.2f} for a random graph" if floor else ""
+        chance = max(floor.mean, 0.5) if floor else 1
+        leaks = "privacy/epsilon_lower" not in row.scores and auc - chance > _LEAK * (1 - chance)
+        claim = f"An attack tells training pairs from hidden ones with AUC {auc:.2f}{against}."
+        yield "bad" if leaks else "plain", claim
