@@ -119,10 +119,9 @@ def test_a_private_generator_rarely_exceeds_its_epsilon(epsilon, runs):
     [
         "england_covid",
         "wiki_small",
-        "wiki_full",
         *(
             pytest.param(n, marks=pytest.mark.slow)
-            for n in ("twitter_tennis", "bitcoin", "insecta")
+            for n in ("twitter_tennis", "bitcoin", "insecta", "wiki_full")
         ),
     ],
 )

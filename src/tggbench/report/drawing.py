@@ -35,4 +35,4 @@ def _layout(ends: Ints) -> Floats:
     # from being flung to the rim.
     graph.add_edges_from(((node, size) for node in range(size)), weight=size**-0.5)
     places = nx.spring_layout(graph, iterations=30, seed=0)
-    return np.array([places[node] for node in range(size)], np.float64)
+    return np.asarray(nx.rescale_layout(np.array([places[node] for node in range(size)])))

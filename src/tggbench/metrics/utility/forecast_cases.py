@@ -64,7 +64,7 @@ class _Repeats:
         present = np.sort(self._number_of_edge[self.offsets[t] : self.offsets[t + 1]])
         ranks = rng.choice(self.absent[t], count, replace=False)
         skipped = np.searchsorted(present - np.arange(len(present)), ranks, side="right")
-        return np.take(self._pairs, ranks + skipped, axis=0)
+        return np.asarray(self._pairs[ranks + skipped])
 
 
 class _NewPairs:
