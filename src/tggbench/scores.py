@@ -54,6 +54,8 @@ class Score:
         if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)+", self.name):
             raise InputError(f"A score has a name such as 'hubs/largest', not {self.name!r}.")
         require_known("direction", self.better, get_args(Direction))
+        if isinstance(self.needs, str):
+            raise InputError(f"The needs of {self.name} are a list, such as [{self.needs!r}].")
         for need in self.needs:
             require_known("need", need, NEEDS)
 

@@ -39,7 +39,7 @@ class Settings(BaseModel):
 
 def recorded(settings: Settings, **options: Any) -> dict[str, Any]:
     """As JSON, for a result. An outside class's odd values become text: build nothing on it."""
-    return settings.model_dump(mode="json", fallback=_steady_repr, **options)
+    return settings.model_dump(mode="json", fallback=steady_repr, **options)
 
 
 def flattened(prefix: str, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -54,5 +54,5 @@ def flattened(prefix: str, values: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _steady_repr(value: object) -> str:
+def steady_repr(value: object) -> str:
     return re.sub(r" at 0x[0-9a-f]+", "", repr(value))

@@ -129,6 +129,60 @@ def test_a_synthetic_original_is_called_so():
     assert result.dataset.startswith("synthetic data")
 
 
+class Subclass(tggbench.Generator):
+    def __init__(self, share=0.1):
+        super().__init__()
+        self.share = share
+
+    def _fit(self, graph, seed):
+        self.events = graph.events
+
+    def _sample(self, seed, mode):
+        return thinned(self.share, seed)
+
+
+def test_an_instance_of_a_subclass_keeps_what_its_settings_do_not_tell():
+    changed = Subclass()
+    changed.share = 1
+    results = compare({"made": Subclass(1), "changed": changed}, fits=1)
+    assert [result.scores[ERROR] for result in results] == [0, 0]
+    assert (bool(tggbench.check(Subclass(0.5))), bool(tggbench.check(Subclass("x")))) == (
+        True,
+        False,
+    )
+    with pytest.raises(InputError, match="keeps its settings"):
+        tggbench.check(Thin(0.5), {"share": 0.2})
+
+
+def test_a_generator_that_ignores_its_seed_is_pointed_out(caplog):
+    compare([Thin(0.5)], fits=2)
+    assert "two seeds" not in caplog.text
+    compare([Thin(1)], fits=2)
+    assert "Thin gave one graph for two seeds" in caplog.text
+
+
+def test_a_score_that_raises_later_loses_nothing_and_one_that_never_works_stops_at_once():
+    class Brittle(tggbench.ScoreGroup):
+        scores = (tggbench.Score("my/inverse", "Of the edges"),)
+
+        def score(self, generated):
+            return {"my/inverse": 1 / generated.num_edges}
+
+    entries = {"fine": REAL, "empty": thinned(0, 0)}
+    assert [result.state for result in compare(entries, metrics=Brittle)] == ["ok", "failed"]
+    with pytest.raises(ZeroDivisionError):
+        compare(dict(reversed(entries.items())), metrics=Brittle)
+
+
+def test_an_audit_takes_a_plain_instance_too():
+    assert tggbench.audit(REAL, Thin(1)).scores["privacy/membership_auc"] == 1
+
+
+class Quitting(Thin):
+    def fit(self, graph):
+        raise SystemExit(0)
+
+
 def locked():
     model = Thin()
     model.lock = threading.Lock()
@@ -207,3 +261,8 @@ def test_the_commands_gate_holds_for_every_fit_and_a_failure_passes_none(run):
     assert run(f"--model markov {gate}0.001", 1).err.count("Not met by markov") == 2
     assert "It has no value. ZeroDivisionError" in run(f"--model {__name__}:Broken {gate}2", 1).err
     run(f"--model {__name__}:Broken --fits 2 --metrics temporal", 1)
+
+
+def test_an_exit_in_a_users_code_passes_no_gate(run):
+    printed = run(f"--model {__name__}:Quitting --require privacy/edge_overlap<0.5", 2)
+    assert "called exit(0)" in printed.err

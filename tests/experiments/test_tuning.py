@@ -262,6 +262,12 @@ def test_an_instance_is_tuned_in_this_process_and_never_resumed(project):
     assert settings == {"share": 1.0, "stop": None}
     assert [len(study.trials), study.trials[0].params, study.best_value] == [3, {"share": 0.6}, 0]
     assert Path("tuned.yaml").read_text() == ""
+    tggbench.tune(real, Local, trials=1)
+    assert len(study.trials) == 3
+    changed = Local()
+    changed.extra = 1
+    with pytest.raises(tggbench.InputError, match="trials would be of another model"):
+        tggbench.tune(real, changed)
     with pytest.raises(tggbench.InputError, match="Put it in a module"):
         tggbench.tune(real, Local, jobs=2)
 
@@ -305,7 +311,7 @@ def test_two_studies_on_one_journal_share_the_work(tmp_path):
     assert len({json.dumps(trial.params) for trial in trials}) == 3
     second.finish(trials[1], "complete", TrialResult(value=0.75))
     assert [trial.state for trial in first.trials()] == ["running", "complete", "running"]
-    assert first.journal.best_value == -0.75
+    assert first.in_memory().best_value == -0.75
     with pytest.raises(tggbench.InputError, match="is running"):
         Study(tmp_path / "study", dymond_task(), restart=True)
 

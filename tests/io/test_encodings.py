@@ -44,3 +44,19 @@ def test_a_late_row_in_another_encoding_is_refused(write, first, last, line):
 def test_binary_is_refused(write, content):
     with pytest.raises(tggbench.InputError):
         tggbench.load(write(content))
+
+
+def test_a_named_encoding_holds_however_long_the_text_passes_for_utf8(write):
+    path = write(("a,茅,0\n" * 600 + "a,东京,1\n").encode("gbk"))
+    assert set(tggbench.load(path, encoding="gbk").node_ids) == {"a", "茅", "东京"}
+
+
+def test_letters_that_look_like_a_byte_order_mark(write):
+    assert "ÿþ" in tggbench.load(write("a,b,0\nÿþ,b,1\n".encode("cp1252"))).node_ids
+
+
+def test_a_refusal_names_the_true_cause(write):
+    with pytest.raises(tggbench.InputError, match="line 2: this is neither"):
+        tggbench.load(write("a,\ufffd,0\n".encode() + b"a,\xe9,1\n"))
+    with pytest.raises(tggbench.InputError, match="is not utf-8 text"):
+        tggbench.load(write(b"a,\xe9,1\n"), encoding="utf-8")

@@ -100,6 +100,10 @@ def test_what_is_no_valid_number_has_no_value(value, reason):
     assert reason in found.reasons["my/share"]
 
 
+def test_a_score_that_is_left_out_has_no_value():
+    assert tggbench.evaluate(REAL, HALF, giving({})).scores == {"my/share": None}
+
+
 def test_a_score_whose_need_is_not_met_is_null_and_its_scorer_is_spared():
     labelled = random_graph(20, 5, 150, labels=["a"] * 20)
     needy = Score("my/labels", "Of labels", needs=("labels",))

@@ -1,6 +1,7 @@
 """Membership inference against a generator."""
 
 from tggbench.generators.base import Generator, checked_seed
+from tggbench.generators.registry import Model, recipe_of
 from tggbench.graph import TemporalGraph, require_graph
 from tggbench.metrics.evaluation import Evaluation, result_of, terms_of
 from tggbench.metrics.groups import Catalogue
@@ -27,13 +28,19 @@ class Audit:
 
 def audit(
     original: TemporalGraph,
-    model: Generator,
+    model: Model,
     *,
     seed: int = 0,
     mode: str | None = None,
     device: str = "auto",
 ) -> Evaluation:
-    """Whether a sample tells which pairs ``model`` was trained on. This replaces its fit."""
+    """Whether a sample tells which pairs ``model`` was trained on.
+
+    It is a name, a class or an instance. That of a ``Generator`` loses its fit to the audit's.
+    """
+    if not isinstance(model, Generator):
+        kind, settings = recipe_of(model)
+        model = kind(**settings)
     mode = model.checked_mode(mode)
     attack = Audit(original, model, seed=seed, device=device)
     return Evaluation.of(attack.score(model.sample(seed, mode=mode)))

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from numbers import Integral
 from typing import Any, TypeAlias
 
 from tggbench.analyses.evaluate import scored
@@ -17,6 +18,7 @@ from tggbench.io.readers.objects import snapshots_in
 from tggbench.loading import load, load_generated, name_of
 from tggbench.metrics.evaluation import Evaluator
 from tggbench.metrics.groups import Metrics
+from tggbench.metrics.settings import EvaluationSettings
 from tggbench.progress import progress
 from tggbench.report.results import Results
 from tggbench.results import FAILED, Result, outcome
@@ -26,6 +28,9 @@ log = logging.getLogger(__name__)
 
 QUICK_METRICS = ("quality", "temporal", "dynamics", "forecast", "overlap")
 CONTROLS = ("copy", "rewire", "configuration", "random")
+_SAME_GRAPH = (
+    "%s gave one graph for two seeds, so it shows no spread. Its sample method should take `seed`."
+)
 
 Entry: TypeAlias = Any
 """A generator, as a name, a class or an instance; or a finished graph, or a list of them."""
@@ -63,7 +68,7 @@ def compare(
     >>> [(result.name, result.scores["privacy/pair_overlap"]) for result in results]
     [('same', 1.0), ('mixed', 1.0), ('mixed', 1.0)]
     """
-    if not isinstance(fits, int) or fits < 1:
+    if not isinstance(fits, Integral) or fits < 1:
         raise InputError(f"fits is a whole number from 1, not {fits!r}.")
     seeds = range(checked_seed(seed), seed + fits)
     named = _labelled(models)
@@ -71,7 +76,8 @@ def compare(
     if not named and not chosen:
         raise InputError("Give at least one generator or graph to compare.")
     real = load(original)
-    settings = {"seed": seed, "holdout": holdout or 0, **(evaluation or {})}
+    given = {"seed": seed, "holdout": holdout or 0, **(evaluation or {})}
+    settings = EvaluationSettings.checked(given, "evaluation").model_dump()
     evaluator = Evaluator(real, metrics, device=device, portraits=True, **settings)
 
     jobs: list[_Job] = []
@@ -81,30 +87,46 @@ def compare(
         else:
             jobs += _finished(evaluator, label, entry)
 
-    results, dataset = [], Result(dataset=name or name_of(original, real))
+    results: list[Result] = []
+    dataset = Result(dataset=name or name_of(original, real))
     with progress("Comparing", len(jobs)) as show:
         for done, (about, work) in enumerate(jobs):
             show(done, printable(about.name))
             log.info("[%d of %d] %s", done + 1, len(jobs), printable(about.name))
-            results.append(dataset | about | work())
+            try:
+                results.append(dataset | about | work())
+            except Exception as error:
+                if not any(result.is_ok for result in results):  # scoring may never work
+                    raise
+                results.append(dataset | about | _failure(evaluator, about.name, error))
     return Results(results)
 
 
 def _fitted(evaluator: Evaluator, contender: Contender, seeds: range) -> Iterator[_Job]:
     kind, mode = contender.kind, contender.kind.modes[0]
 
+    drawn: set[str] = set()
+
     def work(seed: int) -> Result:
         try:
             fit = Fit(contender.new(), evaluator.original, seed, evaluator.device)
             graph, sampled = fit.sample(seed, mode)
             evaluator.require_scorable(graph)
-        except Exception as error:  # the other models' fits must not be lost
-            log.error("%s failed with seed %d. %s", contender.label, seed, why := reason_for(error))
-            return evaluator.terms | outcome(FAILED, why)
+        except Exception as error:
+            return _failure(evaluator, contender.label, error)
+        if graph.fingerprint in drawn and kind.is_random and not kind.is_control:
+            log.warning(_SAME_GRAPH, contender.label)
+        drawn.add(graph.fingerprint)
         return sampled | scored(evaluator, graph, seed - seeds[0])
 
     for seed in seeds if kind.is_random or not kind.is_control else seeds[:1]:
         yield contender.about(mode, seed, seed), partial(work, seed)
+
+
+def _failure(evaluator: Evaluator, name: str, error: Exception) -> Result:
+    """Recorded and not raised, so that the other fits are not lost."""
+    log.error("%s failed. %s", name, reason := reason_for(error))
+    return evaluator.terms | outcome(FAILED, reason)
 
 
 def _finished(evaluator: Evaluator, label: str, entry: Entry) -> Iterator[_Job]:

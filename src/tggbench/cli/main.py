@@ -1,11 +1,13 @@
 """The ``tggbench`` program."""
 
 import atexit
+import functools
 import gc
 import logging
 import sys
+from collections.abc import Callable
 from io import TextIOWrapper
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -31,6 +33,29 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _never_quitting(command: Callable[..., None]) -> Callable[..., None]:
+    """An ``exit()`` in a user's generator or score would otherwise pass a gate, with status 0."""
+
+    @functools.wraps(command)
+    def guarded(**given: Any) -> None:
+        try:
+            command(**given)
+        except SystemExit as ended:
+            if isinstance(ended.code, int) and ended.code > 128:  # a caller's own signal handler
+                raise
+            raise InputError(f"A generator or a score called exit({ended.code!r}).") from ended
+
+    return guarded
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, because a progress bar stands in for stderr while it shows.
+        print(self.format(record), file=sys.stderr, flush=True)
+
+
 for command in (
     graphs.describe,
     graphs.convert,
@@ -45,7 +70,7 @@ for command in (
     listings.datasets,
     listings.models,
 ):
-    app.command()(command)
+    app.command()(_never_quitting(command))
 app.add_typer(kernel.app, name="kernel")
 
 
@@ -68,7 +93,7 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)  # or exiting spends half a second on collecting Numba's objects
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names need not fit the locale
-    notices = logging.StreamHandler(sys.stderr)
+    notices = _Notices()
     log = logging.getLogger("tggbench")
     level = log.level
     log.addHandler(notices)

@@ -14,7 +14,7 @@ from tggbench.errors import InputError
 from tggbench.generators.base import Generator
 from tggbench.graph import TemporalGraph
 from tggbench.plugins import address_of, call_offering
-from tggbench.settings import Settings, recorded
+from tggbench.settings import Settings, recorded, steady_repr
 
 _DECLARATIONS = (
     "modes",
@@ -82,43 +82,42 @@ def adapt(plain: type) -> type[Generator]:
     members |= {
         "name": address_of(plain),
         "wrapped": plain,
-        "settings_type": _settings_of(plain),
+        "settings_type": _settings_type(plain),
         "__doc__": plain.__doc__,
     }
     return type(plain.__name__, (Adapter,), members)
 
 
 def adapt_instance(model: Any) -> tuple[type[Generator], dict[str, Any]]:
-    """Each fit starts from a copy, since the instance may hold more than its settings tell.
-
-    Its settings are the attributes that are named after its constructor's parameters. Only if it
-    keeps them all can it be made with others, as tuning does.
-    """
+    """Each fit starts from a copy, since an instance may hold more than its settings tell."""
     plain: type = type(model)
-    general, prototype = adapt(plain), _copied(model)
-    names = general.settings_type.model_fields.keys()
-    own = {name: getattr(model, name) for name in names if hasattr(model, name)}
+    general, prototype, own = adapt(plain), _copied(model), settings_of(model)
     members = {name: getattr(model, name) for name in _DECLARATIONS if hasattr(model, name)}
 
-    def new_model(self: Adapter) -> Any:
-        changed = {name: value for name, value in self.settings if value is not own[name]}
-        if not changed:
-            return _copied(prototype)
-        if hidden := names - own.keys():
-            raise InputError(
-                f"This {general.name} keeps no attribute {min(hidden)!r}, so it cannot be made "
-                "again with other settings. Give the class in its place."
-            )
-        return self.wrapped(**own | changed)
+    def __init__(self: Adapter, /, **settings: Any) -> None:
+        if steady_repr(settings) != steady_repr(own):
+            raise InputError(f"An instance of {plain.__name__} keeps its settings. Give the class.")
+        Adapter.__init__(self, **own)
 
     fields: dict[str, Any] = dict.fromkeys(own, (Any, ...))
     members |= {
         "name": general.name,
-        "settings_type": create_model(general.__name__, __base__=Settings, **fields),
+        "settings_type": create_model(plain.__name__, __base__=Settings, **fields),
         "check_settings": {},
-        "_new_model": new_model,
+        "search_space": {},
+        "__init__": __init__,
+        "_new_model": lambda _: _copied(prototype),
     }
-    return type(general.__name__, (general,), members), own
+    return type(plain.__name__, (general,), members), own
+
+
+def settings_of(model: Any) -> dict[str, Any]:
+    """Of a plain instance: the attributes that are named after its constructor's parameters."""
+    if isinstance(model, Generator):
+        given = model.settings.model_fields_set
+        return {name: value for name, value in model.settings if name in given}
+    names = inspect.signature(type(model)).parameters
+    return {name: getattr(model, name) for name in names if hasattr(model, name)}
 
 
 def _copied(model: Any) -> Any:
@@ -130,7 +129,7 @@ def _copied(model: Any) -> Any:
         ) from error
 
 
-def _settings_of(plain: type) -> type[Settings]:
+def _settings_type(plain: type) -> type[Settings]:
     """One setting for each named parameter of the constructor. Its value is passed as given."""
     fields: dict[str, Any] = {
         name: (Any, ... if parameter.default is parameter.empty else parameter.default)

@@ -190,7 +190,7 @@ class _Battery:
 
     def _can_be_tuned(self) -> None:
         if not self._kind.search_space:
-            raise _NotApplicableError("It declares none, so it cannot be tuned.")
+            raise _NotApplicableError("It declares none, or is an instance.")
         for name, span in self._kind.search_space.items():
             for value in (span.low, span.high) if isinstance(span, Range) else span:
                 self._kind(**{**self._required_settings(), name: value})

@@ -1,13 +1,15 @@
 """Generators by name. Each is imported only when it is asked for."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from tggbench.errors import InputError, require_known
-from tggbench.generators.adapter import adapt, adapt_instance
+from tggbench.generators.adapter import Adapter, adapt, adapt_instance, settings_of
 from tggbench.generators.base import CHECKPOINT, Generator
 from tggbench.plugins import imported, with_installed
+from tggbench.settings import steady_repr
 
 Model: TypeAlias = str | type | Generator | Any
 """A name or ``package.module:Class``; or a class with ``fit`` and ``sample``, or an instance."""
@@ -64,7 +66,7 @@ def control_names() -> list[str]:
     return [name for name, address in _BUILT_IN.items() if ".controls." in address]
 
 
-def generator_class(model: str | type) -> type[Generator]:
+def generator_class(model: Model) -> type[Generator]:
     found: Any = model
     if isinstance(model, str):
         address = _BUILT_IN.get(model, model)
@@ -83,18 +85,31 @@ def generator_class(model: str | type) -> type[Generator]:
 
 def recipe_of(model: Model) -> tuple[type[Generator], dict[str, Any]]:
     """The class and the settings that make such a generator afresh. An instance is left alone."""
-    if isinstance(model, Generator):
-        given = model.settings.model_fields_set
-        return type(model), {name: value for name, value in model.settings if name in given}
-    if not isinstance(model, type) and _has_verbs(model):
-        return adapt_instance(model)
-    return generator_class(model), {}
+    if isinstance(model, str | type) or not _has_verbs(model):
+        return generator_class(model), {}
+    if isinstance(model, Adapter) or (isinstance(model, Generator) and is_built_in(model.name)):
+        return type(model), settings_of(model)
+    return adapt_instance(model)
+
+
+def variable_recipe_of(model: Model) -> tuple[type[Generator], dict[str, Any]]:
+    """One whose settings can be changed, so an instance must be no more than they tell."""
+    kind, settings = recipe_of(model)
+    if isinstance(model, str | type) or kind is type(model):
+        return kind, settings
+    with suppress(TypeError):  # it keeps no attribute for a required parameter
+        if steady_repr(vars(type(model)(**settings))) == steady_repr(vars(model)):
+            return generator_class(type(model)), settings
+    raise InputError(
+        f"This {type(model).__name__} cannot be made again from its attributes, so trials would be "
+        "of another model. Give the class, and any settings as fixed."
+    )
 
 
 def is_model(entry: object) -> bool:
     """Whether it stands for a generator, and not for a graph or a graph's file."""
     if not isinstance(entry, str):
-        return isinstance(entry, type) or _has_verbs(entry)
+        return isinstance(entry, type) or callable(getattr(entry, "fit", None))
     is_file = Path(entry).exists() or (":" not in entry and Path(entry).suffix)
     return entry in registered() or not is_file
 

@@ -147,7 +147,8 @@ def _checked(given: object, group: Group, lacking: Mapping[str, str]) -> Scores:
     """What a scorer returned, held to its declarations: a faulty value must not pass a gate."""
     if not isinstance(given, Scores | Mapping):
         raise InputError(f"{group.name} gave a {type(given).__name__}, not a dict of its scores.")
-    found = given if isinstance(given, Scores) else Scores(dict(given))
+    absent: dict[str, Any] = dict.fromkeys(group.scores, "Its scorer left it out.")
+    found = given if isinstance(given, Scores) else Scores(absent | dict(given))
     entries: dict[str, object] = {**found.scores, **found.reasons, **lacking}
     found.scores, found.reasons = {}, {}
     for name, value in entries.items():

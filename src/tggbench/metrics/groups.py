@@ -144,7 +144,9 @@ class Catalogue:
         known = list(self.known.values())
         if score not in self.scores:
             known += [_outside(name, []) for name in _registered() if name not in self.known]
-        require_known(role, score, [name for group in known for name in group.scores])
+        if score not in (names := [name for group in known for name in group.scores]):
+            hint = "A score of your own needs its group among the metrics."
+            raise InputError(f"{unknown_name(role, score, names)} {hint}")
         return next(group for group in known if score in group.scores)
 
     def needed_for(self, score: str) -> list[str | type]:

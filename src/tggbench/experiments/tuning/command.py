@@ -27,7 +27,13 @@ from tggbench.experiments.tuning.task import (
 )
 from tggbench.experiments.tuning.trial import TrialResult, TrialRunner
 from tggbench.generators.contender import Contender
-from tggbench.generators.registry import Model, control_names, label_of, recipe_of, registered
+from tggbench.generators.registry import (
+    Model,
+    control_names,
+    label_of,
+    registered,
+    variable_recipe_of,
+)
 from tggbench.loading import load, name_of
 from tggbench.metrics.groups import Metrics
 from tggbench.metrics.settings import EvaluationSettings
@@ -169,7 +175,7 @@ def _task(request: Request, profile: Profile | None, metrics: Metrics) -> tuple[
             require_known("model", model, [n for n in names if n not in control_names()])
         contender = Contender(model, model, {})
     else:
-        contender = Contender(label_of(model), *recipe_of(model))
+        contender = Contender(label_of(model), *variable_recipe_of(model))
     objective = Objective.parse(request.objective or DEFAULT_OBJECTIVE, contender.kind, metrics)
     mode = contender.kind.checked_mode(request.mode)
 

@@ -56,4 +56,4 @@ def tune(
     folder = None if profile is None else Path(profile)
     run = command.Run(trials, timeout, jobs, scheduler, device, restart)
     study, summary = command.tune(request, folder, run)
-    return Best({**study.task.given, **summary["best"]["settings"]}, study.journal)
+    return Best({**study.task.given, **summary["best"]["settings"]}, study.in_memory())

@@ -57,15 +57,15 @@ class Study:
             if restart and folder.exists():
                 self._set_aside()
             self.identity = self._identify()
-            self.journal = self._open_journal()
+            self._journal = self._open_journal()
             self._reap()
-            self._earlier_trials = len(self.journal.trials)
+            self._earlier_trials = len(self._journal.trials)
 
     def begin(self, wanted: int | None) -> Trial | None:
         """The next trial, or None if enough are done or under way, or the space is used up."""
         with self._lock:
             self._reap()
-            trials = self.journal.get_trials(deepcopy=False)
+            trials = self._journal.get_trials(deepcopy=False)
             counted = (TrialState.COMPLETE, TrialState.PRUNED, TrialState.RUNNING)
             if wanted is not None and sum(t.state in counted for t in trials) >= wanted:
                 return None
@@ -74,8 +74,8 @@ class Study:
                 settings = propose(self.task, tried, seed=[self.task.seed, len(trials)])
                 if settings is None:
                     return None
-                self.journal.enqueue_trial(settings)
-            trial = self.journal.ask(self._distributions)
+                self._journal.enqueue_trial(settings)
+            trial = self._journal.ask(self._distributions)
             self._held[trial.number] = self._trial_lock(trial.number)
             self._held[trial.number].acquire()
             return trial
@@ -89,25 +89,32 @@ class Study:
         with self._lock:
             trial.set_user_attr("record", result.as_json() | {"state": state})
             if result.value is not None:
-                self.journal.tell(trial, self.task.objective.sign * result.value)
+                self._journal.tell(trial, self.task.objective.sign * result.value)
             else:
                 ending = TrialState.PRUNED if state == PRUNED else TrialState.FAIL
-                self.journal.tell(trial, state=ending)
+                self._journal.tell(trial, state=ending)
             self._held.pop(trial.number).release()
 
     def add_seconds(self, seconds: float) -> None:
         with self._lock:
-            self.journal.set_user_attr("seconds", self.seconds + seconds)
+            self._journal.set_user_attr("seconds", self.seconds + seconds)
 
     @property
     def seconds(self) -> float:
         """The wall time that all runs of this study have taken."""
-        return float(self.journal.user_attrs.get("seconds", 0.0))
+        return float(self._journal.user_attrs.get("seconds", 0.0))
 
     def trials(self) -> list[TrialResult]:
         with self._lock:
-            trials = self.journal.get_trials(deepcopy=False, states=list(_STATES))
+            trials = self._journal.get_trials(deepcopy=False, states=list(_STATES))
         return [self._record(trial) for trial in trials]
+
+    def in_memory(self) -> optuna.Study:
+        """A copy, which stays whole when the folder is set aside."""
+        copy = optuna.create_study()
+        with self._lock:
+            copy.add_trials(self._journal.trials)
+        return copy
 
     def is_default(self, settings: Mapping[str, Any]) -> bool:
         return all(settings.get(name) == self.task.baseline[name] for name in self._distributions)
@@ -115,10 +122,10 @@ class Study:
     def importance(self) -> dict[str, float]:
         """Each setting's share of the effect on the objective, once there are trials to compare."""
         with self._lock:
-            complete = self.journal.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
+            complete = self._journal.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
             if len({trial.value for trial in complete}) < 2:
                 return {}
-            return optuna.importance.get_param_importances(self.journal)
+            return optuna.importance.get_param_importances(self._journal)
 
     def _is_worth_repeating(self, trial: FrozenTrial) -> bool:
         """The default is the yardstick, so each run gives it another chance."""
@@ -174,9 +181,9 @@ class Study:
             raise InputError(f"{journal} is damaged: {error}. Add --restart.") from error
 
     def _reap(self) -> None:
-        for trial in self.journal.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
+        for trial in self._journal.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
             if not _is_held(self._trial_lock(trial.number)):
-                self.journal.tell(trial.number, state=TrialState.FAIL)
+                self._journal.tell(trial.number, state=TrialState.FAIL)
 
     def _trial_lock(self, number: int) -> FileLock:
         return FileLock(self.folder / f"trial-{number}.lock", thread_local=False)

@@ -125,7 +125,7 @@ class Task:
             if name not in self.pinned
         }
         if not space:
-            raise InputError("--set fixes every setting of the search space. Leave one free.")
+            raise InputError("Every setting of the search space is fixed. Leave one free.")
         return space
 
     def definition(self) -> dict[str, Any]:

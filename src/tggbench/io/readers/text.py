@@ -31,7 +31,7 @@ _OPENING_LINES = 500
 
 @contextmanager
 def text_table(file: File, expected: Expected, options: Options) -> Iterator[Table]:
-    encoding = _encoding(file, options.encoding or _WESTERN)
+    encoding = _encoding(file, options.encoding)
     is_guess = encoding == _WESTERN and options.encoding is None
     if is_guess and _is_mixed_or_binary(file):
         raise _neither(file)
@@ -44,7 +44,7 @@ def text_table(file: File, expected: Expected, options: Options) -> Iterator[Tab
                 table.notes.append("The text is taken as Windows-1252; --encoding names another.")
             yield table
         except UnicodeError:
-            if encoding == "utf-8":
+            if encoding == "utf-8" and options.encoding is None:
                 raise _neither(file) from None
             raise InputError(
                 f"{file.name} is not {encoding} text. Save it as CSV in UTF-8, or give --encoding."
@@ -60,16 +60,18 @@ def parse_table(
     return replace(find_table(name, rows, expected), delimiter=delimiter)
 
 
-def _encoding(file: File, other: str) -> str:
-    """Unicode shows itself. The rest is in the ``other`` encoding."""
+def _encoding(file: File, given: str | None) -> str:
+    """Unicode shows itself. Other text is in the ``given`` encoding, or else Windows-1252."""
     # Beautiful Soup does not know UTF-16 that has no byte order mark.
     if (shown := json.detect_encoding(file.head())) != "utf-8":
         return shown
-    with file.open() as stream:  # a sample, for a file may hold gigabytes
-        sample = b"".join(islice((line for line in stream if not line.isascii()), _OPENING_LINES))
-    # Latin-1 fits any bytes, so no detector that happens to be installed is ever asked.
-    found = UnicodeDammit(sample or b" ", [shown, "latin-1"]).original_encoding
-    return shown if found == shown else other
+    with (
+        file.open() as stream
+    ):  # a file may hold gigabytes, and a late stray byte is refused anyway
+        lines = islice((line for line in stream if not line.isascii()), None if given else 500)
+        # Latin-1 fits any bytes, so no detector that happens to be installed is ever asked.
+        found = UnicodeDammit(b" " + b"".join(lines), [shown, "latin-1"]).original_encoding
+    return shown if found == shown else given or _WESTERN
 
 
 def _is_mixed_or_binary(file: File) -> bool:
@@ -81,7 +83,9 @@ def _is_mixed_or_binary(file: File) -> bool:
 
 def _neither(file: File) -> InputError:
     with file.open() as stream:
-        bad = (n for n, line in enumerate(stream, 1) if "\ufffd" in line.decode(errors="replace"))
+        bad = (
+            n for n, line in enumerate(stream, 1) if line.decode(errors="ignore").encode() != line
+        )
         return InputError(
             f"{file.name}, line {next(bad, 1)}: this is neither UTF-8 nor Windows-1252 text. Save "
             "it as CSV in UTF-8, or give --encoding."
