@@ -5,24 +5,52 @@ from functools import cached_property
 
 import numpy as np
 
-from tggbench.arrays import Floats, Ints, Mask, offsets_of
+from tggbench.arrays import Floats, Ints, Mask, adjacency, offsets_of
 from tggbench.compiled import jit
 from tggbench.graph import TemporalGraph
 from tggbench.metrics.privacy.copying import signatures
-from tggbench.metrics.privacy.copying.search import Arcs, insertion_points
+from tggbench.metrics.privacy.copying.contacts import Contacts
+from tggbench.metrics.privacy.copying.search import Arcs, positions
 
 
 class Side:
     """A graph over its linked nodes, with what matching needs of it, each computed once."""
 
     def __init__(self, graph: TemporalGraph) -> None:
-        self.events, self.snapshots = graph.linked_events(), graph.num_snapshots
-        self.ids = [graph.node_ids[node] for node in graph.linked_nodes]
-        self.size = len(self.ids)
+        ids = [graph.node_ids[node] for node in graph.linked_nodes]
+        self._hold(graph.linked_events(), graph.num_snapshots, ids)
+
+    def with_events(self, events: Ints, snapshots: int) -> "Side":
+        """Other events, sorted as a graph's are. Nodes keep their places, linked or not."""
+        other = Side.__new__(Side)
+        other._hold(events, snapshots, self.ids)
+        return other
+
+    def _hold(self, events: Ints, snapshots: int, ids: list[str]) -> None:
+        self.events, self.snapshots, self.ids, self.size = events, snapshots, ids, len(ids)
         keys = self.events[:, 0] * self.size + self.events[:, 1]
         self.pair_keys, self.pair_of_event = np.unique(keys, return_inverse=True)
         self.pairs = np.column_stack(np.divmod(self.pair_keys, self.size))
-        self.offsets = graph.offsets
+        self.offsets = offsets_of(events[:, 2], snapshots)
+
+    @cached_property
+    def contacts(self) -> Contacts:
+        return Contacts.of(self.events, self.size, self.snapshots)
+
+    @cached_property
+    def repeats(self) -> Ints:
+        """In how many snapshots each pair is linked."""
+        return np.bincount(self.pair_of_event)
+
+    @cached_property
+    def partners(self) -> tuple[Ints, Ints, Ints]:
+        """Each node's partners at any time, in CSR form, and the pair behind each entry."""
+        return adjacency(self.pairs[:, 0], self.pairs[:, 1], self.size)
+
+    @cached_property
+    def collapsed(self) -> "Side":
+        """One snapshot that holds every pair."""
+        return self.with_events(self.pair_events, 1)
 
     @cached_property
     def timed_arcs(self) -> Arcs:
@@ -69,7 +97,7 @@ class Alignment:
         """For each generated pair, the real pair that it lands on, or -1."""
         ends = np.sort(self.matching[self.generated.pairs], axis=1)
         keys = np.where(ends[:, 0] < 0, -1, ends[:, 0] * self.real.size + ends[:, 1])
-        return _positions(keys, self.real.pair_keys)
+        return positions(keys, self.real.pair_keys)
 
     @cached_property
     def closest_snapshots(self) -> Ints:
@@ -105,18 +133,12 @@ class Alignment:
     def _real_events(self, times: Ints) -> Ints:
         pairs = self.real_pairs[self.generated.pair_of_event]
         keys = np.where(pairs < 0, -1, times * len(self.real.pairs) + pairs)
-        return _positions(keys, self.real.timed_keys)
+        return positions(keys, self.real.timed_keys)
 
 
 def by_id(generated: Side, real: Side) -> Alignment:
     position = {name: node for node, name in enumerate(real.ids)}
     return Alignment(generated, real, np.array([position.get(name, -1) for name in generated.ids]))
-
-
-def _positions(keys: Ints, known: Ints) -> Ints:
-    """Where each key is in the sorted ``known``, or -1."""
-    places = np.minimum(insertion_points(known, keys), len(known) - 1)
-    return np.where(known[places] == keys, places, -1)
 
 
 @jit

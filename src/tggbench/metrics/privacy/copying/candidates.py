@@ -36,9 +36,9 @@ class Traits(NamedTuple):
         owners, partners, times = both_ways(events)
         shape = size, times.max(initial=0) + 1
         degrees = sparse.csr_array((np.ones(len(owners)), (owners, times)), shape=shape)
-        colours, moments = np.zeros(size, np.uint64), _mixed(times.astype(np.uint64))
+        colours, moments = np.zeros(size, np.uint64), mixed(times.astype(np.uint64))
         for _ in range(_COLOUR_ROUNDS):
-            np.add.at(colours, owners, _mixed(colours[partners] + moments))
+            np.add.at(colours, owners, mixed(colours[partners] + moments))
         offsets, active = degrees.indptr.astype(np.int64), degrees.indices.astype(np.int64)
         return cls(offsets, active, np.sqrt(degrees.data), np.sqrt(degrees.sum(axis=1)), colours)
 
@@ -53,8 +53,8 @@ def sort_keys(traits: Traits, rng: np.random.Generator) -> Codes:
     starts = np.concatenate([[0], np.cumsum(degrees)])
     ranks = np.arange(starts[-1]) - np.repeat(starts[:-1], degrees)
     names = (np.repeat(traits.times, degrees) << 32) + ranks
-    contacts = _mixed(names.astype(np.uint64)).astype(np.uint32)
-    factors = _mixed(np.arange(_ORDERS * _HASHES_IN_A_KEY, dtype=np.uint64)).astype(np.uint32)
+    contacts = mixed(names.astype(np.uint64)).astype(np.uint32)
+    factors = mixed(np.arange(_ORDERS * _HASHES_IN_A_KEY, dtype=np.uint64)).astype(np.uint32)
     factors |= 1
     keys = np.vstack([traits.colours, _min_hashes(contacts, starts[traits.offsets], factors)])
     # Nodes that look the same must not all get the same candidates.
@@ -87,7 +87,7 @@ def _min_hashes(contacts: NDArray[np.uint32], offsets: Ints, factors: NDArray[np
     return keys
 
 
-def _mixed(codes: Codes) -> Codes:
+def mixed(codes: Codes) -> Codes:
     """The SplitMix64 hash."""
     codes = codes + np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):

@@ -1,11 +1,12 @@
-"""The overlap scores and ``summary/copying``. Each is a lower bound on what was copied."""
+"""The scores of the group ``overlap``. Each is a lower bound on what was copied."""
 
 from typing import Any
 
 import numpy as np
 
 from tggbench.graph import TemporalGraph
-from tggbench.metrics.privacy.copying.alignment import Side
+from tggbench.metrics.privacy.copying import disclosure
+from tggbench.metrics.privacy.copying.alignment import Side, by_id
 from tggbench.metrics.privacy.copying.strategy import (
     LARGE_NOTE,
     alignments,
@@ -24,7 +25,8 @@ _LUCKY_EDGES = 5
 
 
 class Overlap:
-    """
+    """``seed`` chooses the pairs that ``privacy/copied`` hides.
+
     >>> real = TemporalGraph([(0, 1, 0), (1, 2, 1), (2, 3, 1)])
     >>> swapped = TemporalGraph([(0, 1, 1), (1, 2, 0), (2, 3, 0)])
     >>> scores = Overlap(real).score(swapped).scores
@@ -32,15 +34,27 @@ class Overlap:
     (0.0, 1.0)
     """
 
-    def __init__(self, original: TemporalGraph) -> None:
+    def __init__(self, original: TemporalGraph, seed: int = 0) -> None:
         self._real = Side(original)
         self._persistence = _persistence(self._real)
+        sides = None if original.sides is None else original.sides[original.linked_nodes]
+        self._disclosure = disclosure.Disclosure(self._real, sides, seed)
 
     def score(self, generated: TemporalGraph) -> Scores:
         if not generated.num_edges:
-            names = (*_MATCHED, *_BY_ID, "summary/copying")
+            names = (*_MATCHED, *_BY_ID, "summary/copying", *disclosure.NAMES)
             return Scores(reasons=dict.fromkeys(names, "The generated graph has no edges."))
         sample = Side(generated)
+        result = self.overlaps(sample)
+        result.update(self.disclosures(sample))
+        return result
+
+    def disclosures(self, sample: Side) -> Scores:
+        """The scores that are read against chance."""
+        return self._disclosure.score(by_id(sample, self._real))
+
+    def overlaps(self, sample: Side) -> Scores:
+        """The plain shares of edges and pairs, and ``summary/copying``."""
         found = alignments(sample, self._real)
         result = Scores({n: max(getattr(a, part) for a in found) for n, part in _MATCHED.items()})
         given = found[0]

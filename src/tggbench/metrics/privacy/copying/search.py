@@ -44,6 +44,12 @@ def insertion_points(known: AnyArray, keys: AnyArray) -> Ints:
     return places
 
 
+def positions(keys: Ints, known: Ints) -> Ints:
+    """Where each key is in the sorted ``known``, or -1."""
+    places = np.minimum(insertion_points(known, keys), len(known) - 1)
+    return np.where(known[places] == keys, places, -1)
+
+
 def improve(matching: Ints, generated: Arcs, real: Arcs, *, hasty: bool) -> Ints:
     """Move each node to where its matched partners point, while that gains agreeing edges.
 

@@ -1,0 +1,1 @@
+"""``privacy/copied``: does a generated graph know real pairs that its matching never saw?"""

@@ -1,0 +1,163 @@
+"""Rematching all nodes at once: each goes where the twins of its partners point.
+
+A generated node gets a vote for a real node for each edge that the two would share.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tggbench.arrays import Floats, Ints, Mask
+from tggbench.compiled import jit
+from tggbench.metrics.privacy.copying.alignment import Side
+from tggbench.metrics.privacy.copying.contacts import Contacts
+from tggbench.metrics.privacy.copying.search import greedy
+
+_CHOICES = 6
+# A partner this busy tells next to nothing, and would make the cost quadratic.
+_MOST_VOTES = 512
+_SURE_EDGES = 10
+_SETTLED = 0.01
+_INCUMBENCY = 1 + 1e-9
+_ROUNDS = 8
+
+
+class _Habits(NamedTuple):
+    """Each node's partners at any time, in CSR form, and how often it meets each."""
+
+    offsets: Ints
+    partners: Ints
+    repeats: Ints
+
+    @classmethod
+    def of(cls, side: Side) -> "_Habits":
+        offsets, partners, pairs = side.partners
+        return cls(offsets, partners, side.repeats[pairs])
+
+
+def rematch(
+    sample: Side, shown: Side, matching: Ints, times: Ints, *, by_timing: bool = False
+) -> Ints:
+    """Vote until few nodes move, or the rounds run out.
+
+    ``by_timing`` discounts the votes that the same pairs would give at random times. That parts
+    close neighbours, who have the same partners but meet them at other times.
+    """
+    ours, theirs = sample.contacts, shown.contacts
+    habits = _Habits.of(sample), _Habits.of(shown)
+    discount = by_timing / shown.snapshots
+    # Unscaled, the hubs would win every vote. Scaled in full, timing is drowned by quiet nodes.
+    scales = [1 / np.sqrt(side.edges_per_node.clip(min=1)) for side in (ours, theirs)]
+    if by_timing:
+        scales = [np.sqrt(scale) for scale in scales]
+    for _ in range(_ROUNDS):
+        choices, worths = _choices(matching, times, ours, theirs, *habits, discount, *scales)
+        voted = np.flatnonzero(worths > 0)
+        voted = voted[np.argsort(-worths.ravel()[voted], kind="stable")]
+        # A node that wins nothing keeps its place, if that is still free.
+        placed = np.flatnonzero(matching >= 0)
+        nodes = np.concatenate([voted // _CHOICES, placed])
+        places = np.concatenate([choices.ravel()[voted], matching[placed]])
+        before, matching = matching, greedy(nodes, places, sample.size, shown.size)
+        if np.sum(before != matching) <= _SETTLED * len(placed):
+            break
+    return matching
+
+
+def anchored(sample: Side, shown: Side, matching: Ints, times: Ints) -> Mask:
+    """Generated nodes that repeat ten of their twin's edges, or more than any other node does."""
+    own, rivals = _support(matching, times, sample.contacts, shown.contacts)
+    return np.asarray((matching >= 0) & ((own > rivals[matching]) | (own >= _SURE_EDGES)))
+
+
+@jit
+def _twin_slots(matching: Ints, times: Ints, ours: Contacts, theirs: Contacts) -> Ints:
+    twins = np.full(len(ours.nodes), -1)
+    slot_at = np.full(theirs.snapshots, -1)
+    for node, twin in enumerate(matching):
+        if twin < 0:
+            continue
+        first, stop = theirs.first_slots[twin], theirs.first_slots[twin + 1]
+        for slot in range(first, stop):
+            if theirs.degrees[slot] <= _MOST_VOTES:
+                slot_at[theirs.times[slot]] = slot
+        for slot in range(ours.first_slots[node], ours.first_slots[node + 1]):
+            twins[slot] = slot_at[times[ours.times[slot]]]
+        for slot in range(first, stop):
+            slot_at[theirs.times[slot]] = -1
+    return twins
+
+
+@jit
+def _poll(
+    node: int, twins: Ints, ours: Contacts, theirs: Contacts, votes: Floats, voted: Ints
+) -> int:
+    """Add the node's votes to the zeros in ``votes``. Returns how many real nodes got any."""
+    count, first_arcs, partners = 0, theirs.first_arcs, theirs.partners
+    start, stop = ours.first_slots[node], ours.first_slots[node + 1]
+    for slot in ours.partner_slots[ours.first_arcs[start] : ours.first_arcs[stop]]:
+        if twins[slot] >= 0:
+            for arc in range(first_arcs[twins[slot]], first_arcs[twins[slot] + 1]):
+                candidate = partners[arc]
+                voted[count] = candidate
+                count += votes[candidate] == 0
+                votes[candidate] += 1
+    return count
+
+
+@jit
+def _choices(
+    matching: Ints,
+    times: Ints,
+    ours: Contacts,
+    theirs: Contacts,
+    our_habits: _Habits,
+    their_habits: _Habits,
+    discount: float,
+    our_scales: Floats,
+    their_scales: Floats,
+) -> tuple[Ints, Floats]:
+    """Each generated node's best real nodes, and their scaled votes."""
+    choices = np.zeros((len(matching), _CHOICES), np.int64)
+    worths = np.zeros((len(matching), _CHOICES))
+    votes, voted = np.zeros(len(their_scales)), np.empty(len(their_scales) + 1, np.int64)
+    twins = _twin_slots(matching, times, ours, theirs)
+    offsets, partners, repeats = their_habits
+    for node in range(len(matching)):
+        count = _poll(node, twins, ours, theirs, votes, voted)
+        for entry in range(our_habits.offsets[node], our_habits.offsets[node + 1]):
+            twin, rate = matching[our_habits.partners[entry]], discount * our_habits.repeats[entry]
+            if rate and twin >= 0 and offsets[twin + 1] - offsets[twin] <= _MOST_VOTES:
+                for other in range(offsets[twin], offsets[twin + 1]):
+                    votes[partners[other]] -= rate * repeats[other] * (votes[partners[other]] != 0)
+        for candidate in voted[:count]:
+            worth = votes[candidate] * our_scales[node] * their_scales[candidate]
+            worth *= _INCUMBENCY if candidate == matching[node] else 1
+            votes[candidate] = 0
+            if worth > worths[node, -1]:
+                place = _CHOICES - 1
+                while place and worth > worths[node, place - 1]:
+                    worths[node, place] = worths[node, place - 1]
+                    choices[node, place] = choices[node, place - 1]
+                    place -= 1
+                worths[node, place], choices[node, place] = worth, candidate
+    return choices, worths
+
+
+@jit
+def _support(
+    matching: Ints, times: Ints, ours: Contacts, theirs: Contacts
+) -> tuple[Floats, Floats]:
+    """Each generated node's votes for its twin, and each real node's most from another node."""
+    size = len(theirs.first_slots) - 1
+    own, rivals = np.zeros(len(matching)), np.zeros(size)
+    votes, voted = np.zeros(size), np.empty(size + 1, np.int64)
+    twins = _twin_slots(matching, times, ours, theirs)
+    for node in range(len(matching)):
+        for candidate in voted[: _poll(node, twins, ours, theirs, votes, voted)]:
+            if candidate == matching[node]:
+                own[node] = votes[candidate]
+            else:
+                rivals[candidate] = max(rivals[candidate], votes[candidate])
+            votes[candidate] = 0
+    return own, rivals
