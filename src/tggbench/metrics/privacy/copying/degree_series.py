@@ -22,6 +22,8 @@ NAME = "privacy/degree_series"
 # A series that differs from another by an edge or two is often met by chance.
 _DISTINCTIVE = 4
 _LEAST_SERIES = 10
+# Over fewer, independent draws of one process often agree.
+_LEAST_SNAPSHOTS = 10
 _MOST_SERIES = 6_000
 
 
@@ -53,8 +55,12 @@ class DegreeSeries:
 
     def score(self, sample: Side) -> Scores:
         """The highest over some guesses at the snapshots' order. Ids play no part."""
+        orders = _shared_times(sample, self._real)
+        if not orders:
+            reason = f"The graphs share fewer than {_LEAST_SNAPSHOTS} snapshots with real edges."
+            return Scores(reasons={NAME: reason})
         values, is_partial = [], False
-        for real_times, times in _shared_times(sample, self._real):
+        for real_times, times in orders:
             is_whole = len(real_times) == self._real.snapshots
             known = self._whole if is_whole else _Reference.of(self._real, real_times)
             if len(known.nearest) < _LEAST_SERIES:
@@ -93,9 +99,11 @@ def _shared_times(sample: Side, real: Side) -> list[tuple[Ints, Ints]]:
     others = [(late - delay, late)] if delay else []
     for ours, theirs in zip(sample.snapshot_profiles, real.snapshot_profiles, strict=True):
         others.append(np.unique(signatures.nearest_snapshots(ours, theirs), return_index=True))
-    # Over a few chosen snapshots, series agree too easily.
-    least = np.count_nonzero(np.diff(real.offsets)) / 2
-    return [(own, own), *(pair for pair in others if len(pair[0]) >= least)]
+    has_edges = np.diff(real.offsets) > 0
+    # Snapshots that were picked for their looks agree too easily, unless they are many.
+    others = [order for order in others if 2 * has_edges[order[0]].sum() >= has_edges.sum()]
+    orders = [(own, own), *others]
+    return [order for order in orders if has_edges[order[0]].sum() >= _LEAST_SNAPSHOTS]
 
 
 def _distinct_series(side: Side, times: Ints) -> sparse.csr_array:

@@ -6,11 +6,13 @@ from tggbench.arrays import Ints
 from tggbench.metrics.privacy.copying import degree_series
 from tggbench.metrics.privacy.copying.alignment import Alignment, Side
 from tggbench.metrics.privacy.copying.hidden.score import HiddenPairs
+from tggbench.metrics.privacy.copying.strategy import is_large
 from tggbench.metrics.privacy.copying.verbatim import Verbatim
 from tggbench.scores import Scores
 
 COPIED, VERBATIM = "privacy/copied", "privacy/verbatim_snapshots"
 NAMES = (COPIED, VERBATIM, degree_series.NAME)
+_LARGE_NOTE = "The graph is large, so the matching is brief. It may understate a disguised copy."
 
 
 class Disclosure:
@@ -31,5 +33,7 @@ class Disclosure:
             result.reasons[COPIED] = reason
         else:
             result.scores[COPIED] = max(share, self._hidden.excess(given))
+            if is_large(sample, given.real):
+                result.notes[COPIED] = _LARGE_NOTE
         result.update(self._degrees.score(sample))
         return result

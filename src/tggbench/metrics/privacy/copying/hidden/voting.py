@@ -3,6 +3,7 @@
 A generated node gets a vote for a real node for each edge that the two would share.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +13,15 @@ from tggbench.compiled import jit
 from tggbench.metrics.privacy.copying.alignment import Side
 from tggbench.metrics.privacy.copying.contacts import Contacts
 from tggbench.metrics.privacy.copying.search import greedy
+from tggbench.metrics.privacy.copying.strategy import is_large
 
 _CHOICES = 6
 # A partner this busy tells next to nothing, and would make the cost quadratic.
-_MOST_VOTES = 512
+_MOST_VOTES, _MOST_HASTY_VOTES = 512, 32
 _SURE_EDGES = 10
 _SETTLED = 0.01
 _INCUMBENCY = 1 + 1e-9
-_ROUNDS = 8
+_ROUNDS, _HASTY_ROUNDS = 8, 2
 
 
 class _Habits(NamedTuple):
@@ -35,6 +37,13 @@ class _Habits(NamedTuple):
         return cls(offsets, partners, side.repeats[pairs])
 
 
+class _Handicap(NamedTuple):
+    """What is taken off each node's votes, and the factor on the rest."""
+
+    luck: Floats
+    scales: Floats
+
+
 def rematch(
     sample: Side, shown: Side, matching: Ints, times: Ints, *, by_timing: bool = False
 ) -> Ints:
@@ -46,12 +55,14 @@ def rematch(
     ours, theirs = sample.contacts, shown.contacts
     habits = _Habits.of(sample), _Habits.of(shown)
     discount = by_timing / shown.snapshots
-    # Unscaled, the hubs would win every vote. Scaled in full, timing is drowned by quiet nodes.
-    scales = [1 / np.sqrt(side.edges_per_node.clip(min=1)) for side in (ours, theirs)]
-    if by_timing:
-        scales = [np.sqrt(scale) for scale in scales]
-    for _ in range(_ROUNDS):
-        choices, worths = _choices(matching, times, ours, theirs, *habits, discount, *scales)
+    handicaps = _handicaps(sample, shown, times, discount)
+    is_hasty = is_large(sample, shown)
+    most = _MOST_HASTY_VOTES if is_hasty else _MOST_VOTES
+    for _ in range(_HASTY_ROUNDS if is_hasty else _ROUNDS):
+        twins = _twin_slots(matching, times, ours, theirs, most)
+        choices, worths = _choices(
+            matching, twins, ours, theirs, *habits, *handicaps, discount, most
+        )
         voted = np.flatnonzero(worths > 0)
         voted = voted[np.argsort(-worths.ravel()[voted], kind="stable")]
         # A node that wins nothing keeps its place, if that is still free.
@@ -66,12 +77,33 @@ def rematch(
 
 def anchored(sample: Side, shown: Side, matching: Ints, times: Ints) -> Mask:
     """Generated nodes that repeat ten of their twin's edges, or more than any other node does."""
-    own, rivals = _support(matching, times, sample.contacts, shown.contacts)
+    twins = _twin_slots(matching, times, sample.contacts, shown.contacts, _MOST_VOTES)
+    own, rivals = _support(matching, twins, sample.contacts, shown.contacts)
     return np.asarray((matching >= 0) & ((own > rivals[matching]) | (own >= _SURE_EDGES)))
 
 
+def _handicaps(sample: Side, shown: Side, times: Ints, discount: float) -> list[_Handicap]:
+    """A node's luck is its mean vote under a random matching, which matters in a dense graph."""
+    ends, real_ends = 2 * np.diff(sample.offsets), 2 * np.diff(shown.offsets)
+    our_rates = (real_ends[times] - discount * real_ends.sum()) / shown.size**2
+    their_rates = (
+        np.bincount(times, ends, shown.snapshots) - discount * ends.sum()
+    ) / sample.size**2
+    handicaps = []
+    for side, rates in (sample, our_rates), (shown, their_rates):
+        slots = side.contacts
+        luck = np.bincount(slots.nodes, slots.degrees * rates[slots.times], side.size)
+        # Unscaled, hubs would win every vote. Scaled in full, quiet nodes drown out the timing.
+        scales = 1 / np.sqrt(slots.edges_per_node.clip(min=1))
+        # Both sides' luck holds the mean of all votes, which must be taken off only once.
+        luck -= math.fsum(luck) / side.size / 2
+        handicaps.append(_Handicap(luck, np.sqrt(scales) if discount else scales))
+    return handicaps
+
+
 @jit
-def _twin_slots(matching: Ints, times: Ints, ours: Contacts, theirs: Contacts) -> Ints:
+def _twin_slots(matching: Ints, times: Ints, ours: Contacts, theirs: Contacts, most: int) -> Ints:
+    """The real slot under each generated one, or -1 if it has none or too many partners."""
     twins = np.full(len(ours.nodes), -1)
     slot_at = np.full(theirs.snapshots, -1)
     for node, twin in enumerate(matching):
@@ -79,7 +111,7 @@ def _twin_slots(matching: Ints, times: Ints, ours: Contacts, theirs: Contacts) -
             continue
         first, stop = theirs.first_slots[twin], theirs.first_slots[twin + 1]
         for slot in range(first, stop):
-            if theirs.degrees[slot] <= _MOST_VOTES:
+            if theirs.degrees[slot] <= most:
                 slot_at[theirs.times[slot]] = slot
         for slot in range(ours.first_slots[node], ours.first_slots[node + 1]):
             twins[slot] = slot_at[times[ours.times[slot]]]
@@ -108,30 +140,32 @@ def _poll(
 @jit
 def _choices(
     matching: Ints,
-    times: Ints,
+    twins: Ints,
     ours: Contacts,
     theirs: Contacts,
     our_habits: _Habits,
     their_habits: _Habits,
+    our_handicap: _Handicap,
+    their_handicap: _Handicap,
     discount: float,
-    our_scales: Floats,
-    their_scales: Floats,
+    most: int,
 ) -> tuple[Ints, Floats]:
     """Each generated node's best real nodes, and their scaled votes."""
     choices = np.zeros((len(matching), _CHOICES), np.int64)
     worths = np.zeros((len(matching), _CHOICES))
+    (our_luck, our_scales), (their_luck, their_scales) = our_handicap, their_handicap
     votes, voted = np.zeros(len(their_scales)), np.empty(len(their_scales) + 1, np.int64)
-    twins = _twin_slots(matching, times, ours, theirs)
     offsets, partners, repeats = their_habits
     for node in range(len(matching)):
         count = _poll(node, twins, ours, theirs, votes, voted)
         for entry in range(our_habits.offsets[node], our_habits.offsets[node + 1]):
             twin, rate = matching[our_habits.partners[entry]], discount * our_habits.repeats[entry]
-            if rate and twin >= 0 and offsets[twin + 1] - offsets[twin] <= _MOST_VOTES:
+            if rate and twin >= 0 and offsets[twin + 1] - offsets[twin] <= most:
                 for other in range(offsets[twin], offsets[twin + 1]):
                     votes[partners[other]] -= rate * repeats[other] * (votes[partners[other]] != 0)
         for candidate in voted[:count]:
-            worth = votes[candidate] * our_scales[node] * their_scales[candidate]
+            worth = votes[candidate] - our_luck[node] - their_luck[candidate]
+            worth *= our_scales[node] * their_scales[candidate]
             worth *= _INCUMBENCY if candidate == matching[node] else 1
             votes[candidate] = 0
             if worth > worths[node, -1]:
@@ -146,13 +180,12 @@ def _choices(
 
 @jit
 def _support(
-    matching: Ints, times: Ints, ours: Contacts, theirs: Contacts
+    matching: Ints, twins: Ints, ours: Contacts, theirs: Contacts
 ) -> tuple[Floats, Floats]:
     """Each generated node's votes for its twin, and each real node's most from another node."""
     size = len(theirs.first_slots) - 1
     own, rivals = np.zeros(len(matching)), np.zeros(size)
     votes, voted = np.zeros(size), np.empty(size + 1, np.int64)
-    twins = _twin_slots(matching, times, ours, theirs)
     for node in range(len(matching)):
         for candidate in voted[: _poll(node, twins, ours, theirs, votes, voted)]:
             if candidate == matching[node]:
