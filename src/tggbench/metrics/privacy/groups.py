@@ -32,6 +32,21 @@ class Overlap(ScoreGroup):
             range=_SHARE,
             heading=SUMMARY,
         ),
+        Score(
+            "privacy/copied",
+            "How well hidden real edges are known, beyond what their surroundings explain.",
+            range=_SHARE,
+        ),
+        Score(
+            "privacy/verbatim_snapshots",
+            "Generated snapshots of at least 10 edges that equal a real one, under any names.",
+            range=(0, inf),
+        ),
+        Score(
+            "privacy/degree_series",
+            "How closely real nodes' degrees over time are repeated, beyond chance.",
+            range=_SHARE,
+        ),
         *(
             Score(f"privacy/{n}", f"Share of generated {what}.", range=_SHARE, by_id=n in _BY_ID)
             for n, what in (_MATCHED | _BY_ID).items()
@@ -39,10 +54,10 @@ class Overlap(ScoreGroup):
     )
 
     @staticmethod
-    def scorer(original: TemporalGraph) -> Any:
+    def scorer(original: TemporalGraph, settings: EvaluationSettings) -> Any:
         from tggbench.metrics.privacy.copying import overlap
 
-        return overlap.Overlap(original)
+        return overlap.Overlap(original, settings.seed)
 
 
 class Membership(ScoreGroup):

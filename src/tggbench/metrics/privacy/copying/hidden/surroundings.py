@@ -5,6 +5,7 @@ import numpy as np
 from tggbench.arrays import Floats, Ints, Mask
 from tggbench.compiled import jit
 from tggbench.metrics.privacy.copying.alignment import Side
+from tggbench.metrics.privacy.copying.search import positions
 
 # A walk through a busier node tells next to nothing, and would make the cost quadratic.
 _MOST_PARTNERS = 1_000
@@ -46,8 +47,11 @@ def _over_all_time(side: Side, first: Ints, second: Ints, is_hidden: Mask) -> tu
     )
     weights = np.sqrt(repeats)[pair_of_arc], np.sqrt(shown)[pair_of_arc]
     shared, walks = _walks(u, v, offsets, partners, *weights, shown_totals.clip(min=1))
-    # The totals keep the pair's own edges. Beside the degrees, their absence would give it away.
-    cosine = shared / np.sqrt(totals[u] * totals[v])
+    pair = positions(np.minimum(u, v) * side.size + np.maximum(u, v), side.pair_keys)
+    # The pair's own edges would blur the cosine. But in a lone snapshot the totals are the
+    # degrees, so leaving them out would give away whether the pair is linked.
+    own = np.where((pair >= 0) & (side.snapshots > 1), repeats[pair], 0)
+    cosine = shared / np.sqrt(((totals[u] - own) * (totals[v] - own)).clip(min=1))
     return cosine[asked], walks[asked]
 
 
