@@ -138,7 +138,7 @@ class Subclass(tggbench.Generator):
         self.events = graph.events
 
     def _sample(self, seed, mode):
-        return thinned(self.share, seed)
+        return self.template.with_events(Thin.sample(self, seed))
 
 
 def test_an_instance_of_a_subclass_keeps_what_its_settings_do_not_tell():
@@ -247,6 +247,7 @@ def test_the_command_gives_what_the_call_does(run, tmp_path):
     entries = {"dymond": tggbench.generator("dymond", rate_scale=2), "x": graphs}
     expected = tggbench.compare(REAL, entries, fits=2, controls=False, evaluation={"band": 1})
     assert json.loads(printed)["settings"]["band"] == 1
+    assert json.loads(printed)["ranking"] == expected.ranking()
     (tmp_path / "printed.json").write_text(printed)
     found = Results.load(tmp_path / "printed.json")
     assert [(r.name, r.seed, r.scores) for r in found] == [

@@ -261,6 +261,39 @@ def test_a_users_score_reaches_the_tables_the_report_and_mlflow(project, monkeyp
     assert again.scores == {"privacy/volume": 2 * logged[0]}
 
 
+def test_several_fits_with_a_holdout_are_ranked_as_compare_ranks_them(project, capsys):
+    metrics = ["quality", "temporal", "dynamics", "overlap"]
+    project.params |= {"models": {"dymond": {}}, "controls": {"random": {}}}
+    project.params["evaluation"]["metrics"] = metrics
+    stamps = set()
+    for section, change in [
+        ("grid", {"seeds": [0]}),
+        ("grid", {"fit_seeds": [0, 1, 2], "random_draws": 4}),
+        ("evaluation", {"holdout": 0.2}),
+    ]:
+        project.params[section] |= change
+        plan(params := params_of(project))
+        stamps.add((layout.PLAN / "models/dymond").read_text())
+    assert len(stamps) == 3  # since dvc.yaml does not name these keys
+    run_to_summary(params)
+    tracking.track(params)
+    assert reporting.finish() == 0
+    assert "1 dymond" in capsys.readouterr().out
+
+    cells = [(r.name, r.fit_seed, r.seed) for r in tggbench.Results.load(layout.RESULTS)]
+    assert cells == [(m, n, n) for m in ("dymond", "random") for n in range(3)] + [("random", 0, 3)]
+    real = tggbench.load("data/example.csv", bin="1d")
+    (expected,) = tggbench.compare(
+        real, ["dymond"], metrics=metrics, holdout=0.2, controls=False
+    ).ranking()
+    assert json.loads(layout.RANKING.read_text())["example"]["full"][0] == expected
+    with open_experiment(params.tracking.beside("ranking")) as (client, experiment):
+        runs = {run.info.run_name: run.data for run in client.search_runs([experiment])}
+    logged = runs["example/dymond/full"].metrics
+    assert {key: logged.get(f"ranking/{key}", "dymond") for key in expected} == expected
+    assert runs["example/random/full"].tags["unranked"] == "It is a control."
+
+
 def test_one_entry_adds_a_file_to_the_shipped_profile(tmp_path):
     text = (ROOT / "params.yaml").read_text().replace("# example: {path", "example: {path")
     (tmp_path / "params.yaml").write_text(text)

@@ -117,7 +117,7 @@ def test_a_tiny_study_of_every_model(project, run, name):
     assert default["settings"] == {key: baseline[key] for key in kind.search_space}
     assert other["settings"] != default["settings"]
     for trial, logged in zip(result["history"], tuning_runs()[2], strict=True):
-        error, copying = (logged.data.metrics[f"summary/{n}"] for n in ("error", "copying"))
+        error, copying = map(logged.data.metrics.get, ["summary/fidelity_error", "privacy/copied"])
         assert logged.data.metrics["objective"] == trial["value"] == error + copying
         assert any(metric.startswith("fit/") for metric in logged.data.metrics)
 
@@ -270,6 +270,29 @@ def test_an_instance_is_tuned_in_this_process_and_never_resumed(project):
         tggbench.tune(real, changed)
     with pytest.raises(tggbench.InputError, match="Put it in a module"):
         tggbench.tune(real, Local, jobs=2)
+
+
+def test_a_stored_study_keeps_its_objective_and_a_new_one_takes_the_rankings(project, run, write):
+    command, old = "tune example --model toy:Switch --json", "summary/error + summary/copying"
+    run(f"{command} --trials 1 --objective summary/error+summary/copying")
+    resumed = run(command)
+    assert (resumed["objective"], resumed["trials"]) == (old, 2)
+    assert (
+        run(f"{command} --restart --trials 1")["objective"]
+        == "summary/fidelity_error + privacy/copied"
+    )
+    write("src,dst,t\na,b,0\nb,c,0\na,c,1\nc,d,1\na,d,2\n", "tiny.csv")
+    assert run("tune tiny.csv --model toy:Switch --json --trials 1")["objective"] == old
+
+
+def test_a_study_of_the_earlier_audit_is_not_resumed(tmp_path):
+    task = dymond_task("privacy/membership_auc")
+    Study(tmp_path / "study", task)
+    stored = json.loads((tmp_path / "study/study.json").read_text())
+    del stored["definition"]["revisions of its scores"]
+    (tmp_path / "study/study.json").write_text(json.dumps(stored))
+    with pytest.raises(tggbench.InputError, match="different revisions of its scores"):
+        Study(tmp_path / "study", task)
 
 
 def test_a_study_that_only_fails_ends_and_tries_its_default_again(run):

@@ -2,8 +2,10 @@ import json
 
 import networkx as nx
 import numpy as np
+import pytest
 from hypothesis import given
 
+import tggbench
 from tggbench import TemporalGraph
 from tggbench.metrics.fidelity.portrait import MAX_EDGES, MAX_POINTS, portrait
 from tggbench.metrics.fidelity.quality import snapshot_statistics
@@ -35,6 +37,24 @@ def test_a_small_snapshot_keeps_its_shape(graph):
     for sketch in portrait(graph, None, DECILES)["snapshots"]:
         shown = nx.Graph(list(zip(*sketch["shown"], strict=True)))
         assert nx.is_isomorphic(shown, nx.Graph(graph.snapshot(sketch["time"]).tolist()))
+
+
+def test_the_snapshots_shown_have_edges_and_lie_near_the_originals():
+    real = TemporalGraph([(0, 1, 3), (0, 1, 50), (1, 2, 90)], num_snapshots=100)
+    fake = TemporalGraph([(0, 1, t) for t in (0, 49, 70, 99)])
+    times = [
+        [s["time"] for s in portrait(g, None, DECILES, real)["snapshots"]] for g in (real, fake)
+    ]
+    assert times == [[3, 50, 90], [0, 49, 99]]
+
+
+@pytest.mark.parametrize(
+    ("width", "size", "unit"),
+    [("3h", 3, "hour"), ("1w", 7, "day"), ("90min", 1.5, "hour"), ("1mo", 1, "month")],
+)
+def test_the_bins_width_is_told_and_its_dates_are_not(write, width, size, unit):
+    graph = tggbench.load(write("src,dst,t\na,b,2024-03-01\nb,c,2024-04-05\n"), bin=width)
+    assert portrait(graph, None, DECILES)["bin"] == {"size": size, "unit": unit, "evenly": True}
 
 
 def test_a_rhythm_is_averaged_not_aliased():

@@ -8,6 +8,7 @@ from contextlib import suppress
 from copy import deepcopy
 from html.parser import HTMLParser
 from pathlib import Path
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
@@ -127,6 +128,28 @@ def test_each_format_has_the_same_numbers_and_mark(tmp_path):
     first, second = csv.DictReader(files[".csv"].splitlines())
     assert (float(first["mean"]), float(first["spread"])) == pytest.approx((0.8, 0.1))
     assert (first["best"], second["best"], first["seeds"]) == ("True", "False", "3")
+
+
+def test_the_page_opens_with_the_files_name_the_best_model_and_whether_it_copies(tmp_path):
+    def fits(model, error, copied):
+        scores = {"summary/fidelity_error": error, "privacy/copied": copied}
+        scores["privacy/verbatim_snapshots"] = 0.0
+        path = "/home/ann/calls.csv"
+        return [record(model, scores, seed=n, fit_seed=n, dataset=path) for n in range(3)]
+
+    records = fits("copier", 0.0, 0.9) + fits("honest", 0.2, 0.0) + fits("random", 0.5, 0.0)
+    write_report(records, tmp_path / "a #1.html")
+    page = Page((tmp_path / "a #1.html").read_text())
+    opening = page.text.partition("tggbench report ")[2].partition("In detail")[0]
+    assert opening.startswith(
+        "calls.csv honest is the best. May I share the output of honest? No copying found."
+    )
+    assert re.search(
+        r"1 ?honest .* 2 ?copier .* Do not share .*\(random\) .* Uniformly random", opening
+    )
+    assert "/home/ann" not in page.text
+    links = [unquote(attributes["href"]) for tag, attributes in page.tags if tag == "a"]
+    assert [(tmp_path / link).is_file() for link in links] == [True] * 3
 
 
 def test_a_synthetic_dataset_is_labelled_and_a_file_of_that_name_is_not(tmp_path):

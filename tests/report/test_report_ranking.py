@@ -144,6 +144,7 @@ def test_tuning_is_declared_even_without_its_budget():
 def test_an_audit_adds_its_scores_to_the_same_generator_only():
     def audit(settings):
         row = {"name": "a", "mode": "full", "settings": settings, "scores": {ATTACK: 0.7}}
+        row["revisions"] = {ATTACK: 2}
         return records_of({"protocol": 1, "data_hash": "abc", "results": [row]})
 
     [table] = tables(seeds("a", ERROR, [0.1, 0.2]) + audit({}) + audit({"rate": 2}))

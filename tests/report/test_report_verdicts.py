@@ -1,14 +1,28 @@
 """The sentences follow the documented rules, and claim no more than the numbers do."""
 
 import pytest
+from false_alarms import is_false_alarm, verdicts_on_random_graphs
 from made_up import ATTACK, ERROR, LINK, OVERLAP, comparisons, record, seeds
 
 from tggbench.report.untested import untested
 from tggbench.report.verdicts import verdict
 
 PAIRS = "privacy/pair_overlap"
-RANDOM = record("random", {ERROR: 0.4, OVERLAP: 0.2, PAIRS: 0.2, ATTACK: 0.6, LINK: 0.6})
+COPIED, VERBATIM = "privacy/copied", "privacy/verbatim_snapshots"
+GAIN, EPSILON = "utility/forecast_gain", "privacy/epsilon_lower"
+CLEAN = {COPIED: 0.0, VERBATIM: 0.0}
 COPY = record("copy", {ERROR: 0.0, OVERLAP: 1.0, PAIRS: 1.0, LINK: 0.8})
+
+
+def random(scores=None, spread=0.0):
+    """Three draws, with this mean and sample deviation."""
+    means = {ERROR: 0.4, OVERLAP: 0.2, PAIRS: 0.2, ATTACK: 0.6, LINK: 0.6} | (scores or {})
+    return [
+        record(
+            "random", {name: mean + side * spread for name, mean in means.items()}, seed=side + 1
+        )
+        for side in (-1, 0, 1)
+    ]
 
 
 def findings(*records):
@@ -26,72 +40,112 @@ def findings(*records):
         ("Utility", LINK, 0.82, 1.1, "Close to the original"),
         ("Utility", LINK, 0.7, 0.5, "Partly useful"),
         ("Utility", LINK, 0.62, 0.1, "Adds little or nothing"),
-        ("Copying", OVERLAP, 0.6, 0.5, "Largely copied"),
-        ("Copying", OVERLAP, 0.28, 0.1, "More overlap than random"),
-        ("Copying", OVERLAP, 0.2, 0, "Overlap near random, or below"),
+        ("Utility", GAIN, 0.8, 0.8, "Close to the original"),
+        ("Utility", GAIN, 0.0, 0, "Adds little or nothing"),
     ],
 )
 def test_a_label_follows_the_place_between_the_controls(aspect, score, value, position, label):
-    finding = findings(record("a", {score: value}), RANDOM, COPY)[aspect]
+    finding = findings(record("a", {score: value}), *random(), COPY)[aspect]
     assert (finding.position, finding.label) == (pytest.approx(position), label)
 
 
-def test_a_near_copy_is_not_excused_by_nndr_or_the_tuning_score():
-    flattering = {"summary/copying": 0.0, "privacy/nndr_dtw": 0.95}
-    finding = findings(record("a", flattering | {OVERLAP: 0.85}), RANDOM)["Copying"]
-    assert finding.label == "Largely copied"
-    assert "85% of its edges match a real snapshot, against 20%" in finding.sentences[0]
-    assert findings(record("a", flattering), RANDOM)["Copying"].label == "Not tested"
-
-
-def test_a_low_overlap_is_no_guarantee():
-    finding = findings(record("a", {OVERLAP: 0.0}), RANDOM)["Copying"]
-    assert finding.tone != "good"
-    assert "no guarantee" in finding.sentences[-1]
-
-
-def test_the_worst_seed_decides_on_copying():
-    finding = findings(*seeds("a", OVERLAP, [0.2, 0.2, 0.9]), RANDOM)["Copying"]
-    assert finding.label == "Largely copied"
-    assert finding.sentences[0].startswith("90% of its edges")
-    assert "These are the worst of 3 seeds." in finding.sentences
+def test_the_forecast_gain_outweighs_a_lucky_auc():
+    finding = findings(record("a", {GAIN: 0.0, LINK: 0.82}), *random(), COPY)["Utility"]
+    assert finding.label == "Adds little or nothing"
+    assert "AUC 0.82" in finding.sentences[1]
 
 
 @pytest.mark.parametrize(
-    ("scores", "label"),
+    ("scores", "label", "reason"),
     [
-        ({OVERLAP: 0.2, PAIRS: 1.0}, "Largely copied"),
-        ({OVERLAP: 1.0, PAIRS: 0.2}, "Largely copied"),
-        ({PAIRS: 0.21}, "Not tested"),
-        ({OVERLAP: 0.2, ATTACK: 0.9}, "Membership leaks"),
-        ({OVERLAP: 1.0, ATTACK: 0.9}, "Largely copied"),
-        ({ATTACK: 0.62}, "Not tested"),
+        (CLEAN | {OVERLAP: 0.2}, "No copying found", "repeats no real snapshot"),
+        (CLEAN | {COPIED: 0.099}, "No copying found", "privacy/copied is 0.10"),
+        (CLEAN | {COPIED: 0.1}, "Do not share", "privacy/copied is 0.1,"),
+        (CLEAN | {VERBATIM: 1.0}, "Do not share", "1 real snapshot verbatim"),
+        (CLEAN | {"privacy/degree_series": 0.9}, "Do not share", "how many partners"),
+        (CLEAN | {EPSILON: 2.0, ATTACK: 0.7}, "Do not share", "which real pairs"),
+        (CLEAN | {EPSILON: 0.1, ATTACK: 0.7}, "No copying found", "repeats no"),
+        (CLEAN | {ATTACK: 0.9}, "Do not share", "AUC 0.90, against 0.60"),
+        (CLEAN | {OVERLAP: 0.66}, "No copying found, but much overlap", "66% of its edges"),
+        (CLEAN | {PAIRS: 0.66}, "Do not share", "under their own ids"),
+        ({OVERLAP: 0.85, "summary/copying": 0.0}, "Do not share", "85% of its edges"),
+        ({OVERLAP: 0.45}, "Cannot tell, but much overlap", "against 20% for a random graph"),
+        ({OVERLAP: 0.0}, "Cannot tell", "no privacy/copied"),
+        ({COPIED: None, VERBATIM: 0.0}, "Cannot tell", "no privacy/copied"),
+        ({COPIED: 0.0, VERBATIM: None}, "Cannot tell", "no privacy/verbatim_snapshots"),
+        ({COPIED: None, VERBATIM: 2.0}, "Do not share", "2 real snapshots"),
+        ({"privacy/nndr_dtw": 0.95}, "Not tested", "Nothing here supports sharing"),
     ],
 )
-def test_other_evidence_raises_an_alarm_and_never_lifts_one(scores, label):
-    assert findings(record("a", scores), RANDOM)["Copying"].label == label
+def test_the_answer_on_sharing_opens_with_its_reason(scores, label, reason):
+    finding = findings(record("a", scores), *random())["Copying"]
+    assert (finding.label, reason in finding.sentences[0]) == (label, True)
+    assert finding.tone != "good"
+    assert ("does not prove it safe" in "".join(finding.sentences[:2])) == ("found" in label)
 
 
-def test_without_a_random_control_nothing_is_judged():
+@pytest.mark.parametrize("values", [[0.0, 0.0, 0.2], [None, 0.2, 0.0]])
+def test_the_worst_sample_decides_on_sharing(values):
+    finding = findings(*seeds("a", COPIED, values))["Copying"]
+    assert finding.label == "Do not share"
+    assert "These are the worst of 3 samples." in finding.sentences
+
+
+def test_what_a_random_graph_can_reach_by_luck_earns_nothing():
+    # With three draws, one more stays within t(2) * sqrt(1 + 1/3) = 4.97 deviations.
+    def labels(spread):
+        scores = CLEAN | {OVERLAP: 0.44, LINK: 0.7, ERROR: 0.28}
+        return [
+            f.label for f in findings(record("a", scores), *random(None, spread), COPY).values()
+        ]
+
+    assert labels(0.02) == [
+        "No copying found, but much overlap",
+        "Partly faithful",
+        "Partly useful",
+    ]
+    assert labels(0.025)[1:] == ["Near random, or worse", "Adds little or nothing"]
+    assert labels(0.09) == ["No copying found", "Cannot tell", "Cannot tell"]
+
+
+def test_one_random_graph_is_no_floor_for_an_auc():
+    finding = findings(record("a", {LINK: 0.8}), random()[0], COPY)["Utility"]
+    assert (finding.label, "takes 3 random graphs" in finding.sentences[1]) == ("Cannot tell", True)
+
+
+def test_an_original_near_a_coin_makes_no_scale():
+    coin = record("copy", {LINK: 0.53})
+    found = findings(record("a", {LINK: 0.53}), *random({LINK: 0.45}), coin)
+    assert found["Utility"].label == "Cannot tell"
+
+
+def test_without_a_random_control_nothing_is_praised():
     found = findings(record("a", {ERROR: 0.01, OVERLAP: 0.01, ATTACK: 0.7, LINK: 0.9}), COPY)
-    assert {finding.label for finding in found.values()} == {"No control to judge by"}
+    assert [f.label for f in found.values()] == ["Cannot tell", *["No control to judge by"] * 2]
 
 
 def test_controls_that_lie_together_make_no_scale():
-    dense = record("random", {ERROR: 0.01, OVERLAP: 0.99, LINK: 0.85})
-    found = findings(record("a", {ERROR: 0.0, OVERLAP: 0.99, LINK: 0.9}), dense, COPY)
+    dense = random({ERROR: 0.01, OVERLAP: 0.99, LINK: 0.85})
+    found = findings(record("a", {ERROR: 0.0, OVERLAP: 0.99, LINK: 0.9}), *dense, COPY)
     assert {finding.label for finding in found.values()} == {"Cannot tell"}
 
 
 def test_a_coin_is_not_useful_however_bad_the_random_control():
-    found = findings(record("a", {LINK: 0.5}), record("random", {LINK: 0.2}), COPY)
+    found = findings(record("a", {LINK: 0.5}), *random({LINK: 0.2}), COPY)
     assert found["Utility"].position == 0
+
+
+@pytest.mark.parametrize("metrics", ["forecast", pytest.param("utility", marks=pytest.mark.slow)])
+def test_random_graphs_for_the_example_raise_no_alarm_and_earn_no_praise(metrics):
+    verdicts = verdicts_on_random_graphs(f"overlap,{metrics}")
+    assert len(verdicts) == 20
+    assert sum(map(is_false_alarm, verdicts)) <= 1
 
 
 def test_one_step_output_must_beat_the_previous_snapshot():
     model = record("a", {ERROR: 0.05}, mode="one-step")
     labels = [
-        findings(model, RANDOM, record("previous", {ERROR: error}))["Fidelity"].label
+        findings(model, *random(), record("previous", {ERROR: error}))["Fidelity"].label
         for error in (0.04, 0.06)
     ]
     assert labels == ["No better than the previous snapshot", "Close to the original"]

@@ -87,7 +87,10 @@ class Ranking:
 
     def _remarks(self) -> Iterator[str]:
         if self.has_totals:
-            yield "The score is fidelity error plus copied, so a copy cannot win. Lower is better."
+            yield (
+                "The score adds how unlike the original a graph is (fidelity error) to how much of "
+                "it the graph repeats (copied), each from 0 to 1. So a copy cannot win."
+            )
         if any(line.standing.interval for line in self.lines):
             yield "± is its 95% interval over the fits. Ranks differ only where intervals part."
         if any(line.standing.has_verbatim_snapshot for line in self.lines):

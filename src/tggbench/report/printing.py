@@ -29,9 +29,12 @@ def print_pooled(comparison: Comparison) -> None:
 def print_ranking(comparison: Comparison) -> None:
     for ranking in rankings_of(comparison):
         if ranking.has_totals:
-            lines = [[line.rank, line.title, line.total, *line.cells] for line in ranking.lines]
+            lines = [
+                [f"{line.rank} {line.title}", line.total.replace(" ", ""), *line.cells]
+                for line in ranking.lines
+            ]
             title = f"{comparison.title}, {ranking.mode} mode: the ranking, best first"
-            print_table(title, ["rank", "name", "score", *ranking.columns.values()], lines)
+            print_table(title, ["rank", "score", *ranking.columns.values()], lines)
         print(printable(" ".join(ranking.remarks)))
 
 

@@ -39,17 +39,18 @@ def sharing(comparison: Comparison, row: Row) -> Finding:
     if copied and row.estimate(VERBATIM):
         label = "No copying found"
         reason = f"It repeats no real snapshot, and {COPIED} is {max(copied.values):.2f}."
-        context.insert(0, _NO_PROOF)
+        caution = _NO_PROOF
     else:
         lacking = VERBATIM if copied else COPIED
         label = "Cannot tell" if evidence or lacking in row.scores else "Not tested"
-        reason = f"Nothing here supports sharing it, as it has no {lacking}. {row.reason(lacking)}"
+        reason = f"Nothing here supports sharing it, as it has no {lacking}."
+        caution = row.reason(lacking)
     if doubts:
         why = "A likeness of shape can cause that, and so can real links. An audit can tell which."
         finding = Finding(_ASPECT, f"{label}, but much overlap", "mixed")
-        return finding.saying(*doubts, why, reason, *context)
+        return finding.saying(f"{doubts[0]} {why}", f"{reason} {caution}", *doubts[1:], *context)
     return Finding(_ASPECT, label, "plain" if label == "No copying found" else "unknown").saying(
-        reason, *context
+        reason, caution, *context
     )
 
 

@@ -17,7 +17,7 @@ class ConfigurationSettings(Settings):
 
 
 class Configuration(Control):
-    """Degree-preserving swaps within each snapshot."""
+    """Random edges that keep each node's real degree in each snapshot."""
 
     name = "configuration"
     given = ("each node's degree in each snapshot",)

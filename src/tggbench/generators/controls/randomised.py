@@ -67,7 +67,7 @@ class Rewire(Control):
 
 
 class Markov(Control):
-    """Each pair an independent two-state chain, with one keep rate and one add rate."""
+    """Random edges that last and arise at the real rates, alike for every pair."""
 
     name = "markov"
     given = ("the edge count of the first snapshot",)

@@ -24,6 +24,7 @@ _COMPARED = {"dtw": "embedding series", "l1": "last embedding (l1)", "l2": "last
 
 class Overlap(ScoreGroup):
     title = "Copying"
+    reseeded = True
     part_of = "privacy"
     scores = (
         Score(
@@ -54,10 +55,10 @@ class Overlap(ScoreGroup):
     )
 
     @staticmethod
-    def scorer(original: TemporalGraph, settings: EvaluationSettings) -> Any:
+    def scorer(original: TemporalGraph, seed: int) -> Any:
         from tggbench.metrics.privacy.copying import overlap
 
-        return overlap.Overlap(original, settings.seed)
+        return overlap.Overlap(original, seed)
 
 
 class Membership(ScoreGroup):
