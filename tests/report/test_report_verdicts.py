@@ -67,6 +67,7 @@ def test_the_forecast_gain_outweighs_a_lucky_auc():
         (CLEAN | {EPSILON: 0.1, ATTACK: 0.7}, "No copying found", "repeats no"),
         (CLEAN | {ATTACK: 0.9}, "Do not share", "AUC 0.90, against 0.60"),
         (CLEAN | {OVERLAP: 0.66}, "No copying found, but much overlap", "66% of its edges"),
+        (CLEAN | {OVERLAP: 0.95}, "Do not share", "95% of its edges"),
         (CLEAN | {PAIRS: 0.66}, "Do not share", "under their own ids"),
         ({OVERLAP: 0.85, "summary/copying": 0.0}, "Do not share", "85% of its edges"),
         ({OVERLAP: 0.45}, "Cannot tell, but much overlap", "against 20% for a random graph"),

@@ -14,7 +14,7 @@ _OVERLAPS = {
     "privacy/matched_pair_overlap": "linked pairs are real ones once nodes are matched",
     "privacy/pair_overlap": "linked pairs are real ones under their own ids",
 }
-_MUCH, _MOST = 0.25, 0.5
+_MUCH, _MOST, _NEARLY_ALL = 0.25, 0.5, 0.9
 """Of the way from a random graph's overlap to a copy's."""
 _LEAK = 0.1
 """An audit with no bound on epsilon counts from this share of the way from its floor to 1."""
@@ -82,7 +82,7 @@ def _overlaps(comparison: Comparison, row: Row) -> Iterator[tuple[Tone, str]]:
         place = 0 if is_luck else position(worst, floor, 1) or 0
         # Any two clustered graphs can be laid over each other, which privacy/copied allows for.
         is_settled = row.estimate(COPIED) and not comparison.declared[score].by_id
-        tone: Tone = "bad" if place >= _MOST and not is_settled else "mixed"
+        tone: Tone = "bad" if place >= (_NEARLY_ALL if is_settled else _MOST) else "mixed"
         sentence = f"{percent(worst).capitalize()} of its {claim}{against}."
         yield tone if place >= _MUCH else "plain", sentence
 
