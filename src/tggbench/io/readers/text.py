@@ -11,8 +11,6 @@ from dataclasses import replace
 from itertools import chain, islice
 from operator import ge
 
-from bs4.dammit import UnicodeDammit
-
 from tggbench.errors import InputError
 from tggbench.io.parsing.layouts import konect_kind
 from tggbench.io.parsing.numbers import is_number
@@ -65,12 +63,15 @@ def _encoding(file: File, given: str | None) -> str:
     # Beautiful Soup does not know UTF-16 that has no byte order mark.
     if (shown := json.detect_encoding(file.head())) != "utf-8":
         return shown
-    with (
-        file.open() as stream
-    ):  # a file may hold gigabytes, and a late stray byte is refused anyway
-        lines = islice((line for line in stream if not line.isascii()), None if given else 500)
-        # Latin-1 fits any bytes, so no detector that happens to be installed is ever asked.
-        found = UnicodeDammit(b" " + b"".join(lines), [shown, "latin-1"]).original_encoding
+    # A sample, since a file may hold gigabytes, and a later stray byte is refused when it is read.
+    with file.open() as stream:
+        odd = b"".join(islice((row for row in stream if not row.isascii()), None if given else 500))
+    if not odd:
+        return shown
+    from bs4.dammit import UnicodeDammit  # a fifth of a second
+
+    # Latin-1 fits any bytes, so no detector that happens to be installed is ever asked.
+    found = UnicodeDammit(b" " + odd, [shown, "latin-1"]).original_encoding
     return shown if found == shown else given or _WESTERN
 
 
