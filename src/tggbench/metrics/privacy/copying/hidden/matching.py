@@ -12,7 +12,7 @@ from tggbench.metrics.privacy.copying.hidden.voting import anchored, rematch
 
 # Growth is the dearest start, so only the likeliest times get it.
 _GROWN = 2
-_POLISHES = 3
+_POLISHES = 4
 _WORTH_POLISHING = 1.02
 
 
@@ -35,26 +35,28 @@ class Matcher:
     def collapsed(self) -> Placement:
         sample, shown = (side.collapsed for side in self._sides)
         timed = self._best_timed.matching
-        matching, times, _ = _best(sample, shown, [*self._timeless, timed, self._on_layers(timed)])
+        matching, times, _ = _best(sample, shown, [self._timeless, timed, self._on_layers(timed)])
         # How often a pair recurs tells apart nodes that have the same partners.
         by_repeats = anchored(*self._layers, matching, self._layer_times)
         return Placement(matching, times, anchored(sample, shown, matching, times) | by_repeats)
 
     @cached_property
-    def _timeless(self) -> list[Ints]:
+    def _timeless(self) -> Ints:
+        layers, times = self._layers, self._layer_times
         starts = [
             self._given,
-            guesses.by_profile(*self._layers),
-            guesses.by_rhythm(*self._layers, self._layer_times),
-            guesses.by_growth(*self._layers, self._layer_times),
+            guesses.by_profile(*layers),
+            guesses.by_rhythm(*layers, times),
+            guesses.by_growth(*layers, times),
         ]
-        return [self._on_layers(start) for start in starts]
+        found = [rematch(*layers, start, times, by_timing=True) for start in starts]
+        return self._on_layers(_best(*layers, found).matching)
 
     @cached_property
     def _best_timed(self) -> Overlay:
         """A fair matching tells which snapshots correspond, and that improves the matching."""
         sides = self._sides
-        best = _best(*sides, [self._given, *self._timeless, *self._at_likely_times()])
+        best = _best(*sides, [self._given, self._timeless, *self._at_likely_times()])
         for _ in range(_POLISHES):
             rough = rematch(*sides, best.matching, best.times, by_timing=True)
             fine = rematch(*sides, rough, best.times)
@@ -71,8 +73,7 @@ class Matcher:
             yield rematch(*sides, guesses.by_growth(*sides, times), times, by_timing=True)
 
     def _on_layers(self, start: Ints) -> Ints:
-        rough = rematch(*self._layers, start, self._layer_times, by_timing=True)
-        return rematch(*self._layers, rough, self._layer_times)
+        return rematch(*self._layers, start, self._layer_times)
 
 
 def _best(sample: Side, shown: Side, matchings: Iterable[Ints]) -> Overlay:

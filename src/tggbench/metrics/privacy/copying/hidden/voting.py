@@ -21,7 +21,9 @@ _MOST_VOTES, _MOST_HASTY_VOTES = 512, 32
 _SURE_EDGES = 10
 _SETTLED = 0.01
 _INCUMBENCY = 1 + 1e-9
-_ROUNDS, _HASTY_ROUNDS = 8, 2
+_ROUNDS, _HASTY_ROUNDS = 5, 2
+# Where nodes have this many edges, votes can find a copy from almost nothing, but start slowly.
+_DENSE, _DENSE_ROUNDS = 100, 10
 
 
 class _Habits(NamedTuple):
@@ -58,7 +60,8 @@ def rematch(
     handicaps = _handicaps(sample, shown, times, discount)
     is_hasty = is_large(sample, shown)
     most = _MOST_HASTY_VOTES if is_hasty else _MOST_VOTES
-    for _ in range(_HASTY_ROUNDS if is_hasty else _ROUNDS):
+    rounds = _DENSE_ROUNDS if len(theirs.partners) >= _DENSE * shown.size else _ROUNDS
+    for _ in range(_HASTY_ROUNDS if is_hasty else rounds):
         twins = _twin_slots(matching, times, ours, theirs, most)
         choices, worths = _choices(
             matching, twins, ours, theirs, *habits, *handicaps, discount, most
