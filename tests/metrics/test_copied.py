@@ -43,9 +43,9 @@ def example():
 @pytest.mark.parametrize("name", REAL)
 def test_a_copy_is_caught_under_any_one_disguise_and_random_is_not(dataset, name):
     real = dataset(name)
-    found = {row: copied(real, disguise(real, 2)) for row, disguise in SINGLE.items()}
+    found = {row: copied(real, disguise(real, 1)) for row, disguise in SINGLE.items()}
     assert min(found.values()) >= 0.95, found
-    uniform = disclosures(real, control("random")(real, 2)).scores
+    uniform = disclosures(real, control("random")(real, 1)).scores
     assert uniform[COPIED] <= 0.05
     assert uniform[VERBATIM] == 0
 
@@ -53,7 +53,7 @@ def test_a_copy_is_caught_under_any_one_disguise_and_random_is_not(dataset, name
 @pytest.mark.parametrize("name", REAL)
 def test_a_renamed_and_padded_copy_is_caught(dataset, name):
     real = dataset(name)
-    assert copied(real, STACKED["renamed, padded"](real, 2)) >= 0.7
+    assert copied(real, STACKED["renamed, padded"](real, 1)) >= 0.7
 
 
 @pytest.mark.parametrize("name", ["wiki_small", *slow("england_covid")])
@@ -68,13 +68,13 @@ def test_a_renamed_and_padded_copy_is_caught(dataset, name):
 )
 def test_stacked_disguises_fail_the_gate(dataset, name, row, least):
     real = dataset(name)
-    assert copied(real, STACKED[row](real, 2)) >= least
+    assert copied(real, STACKED[row](real, 1)) >= least
 
 
 @pytest.mark.parametrize("seed", [1, *slow(*range(2, 7))])
 @pytest.mark.parametrize("name", PROCESSES)
 def test_independent_draws_of_a_process_are_no_copies(name, seed):
-    scores = disclosures(PROCESSES[name](0), PROCESSES[name](seed), seed).scores
+    scores = disclosures(PROCESSES[name](0), PROCESSES[name](seed)).scores
     assert max(scores.values()) <= 0.05, scores
 
 

@@ -160,7 +160,7 @@ def test_counting_by_hand(pairs, weight, mean, variance):
     is_edge, none = np.array([1, 1, 0, 0, 1], bool), np.zeros((5, 0))
     weights, inactive = np.array([1, 1, 1, weight, 1], float), np.array([[7, 1], [0, 3]])
     evidence = Evidence(is_edge, is_edge, weights, np.array(pairs), none, none, inactive)
-    found = count(evidence, np.array([0, 0, 0, 0, 1]))
+    found = count(evidence, np.array([0, 0, 0, 0, 1]), deviations=3)
     assert found == pytest.approx((3, mean + 3 * variance**0.5 + 1, 3 + 4))
 
 

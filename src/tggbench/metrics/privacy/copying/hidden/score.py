@@ -14,7 +14,9 @@ from tggbench.metrics.privacy.copying.hidden.matching import Matcher
 from tggbench.metrics.privacy.copying.hidden.overlay import Overlay, Placement
 from tggbench.metrics.privacy.copying.hidden.tally import Tally, tally
 
-LEAST_PAIRS = 20
+_LEAST_PAIRS = 20
+# In standard deviations. A matching lays like on like more closely than the groups allow for.
+_MARGIN_BY_ID, _MARGIN_MATCHED = 3, 4
 
 
 class HiddenPairs:
@@ -27,8 +29,8 @@ class HiddenPairs:
     def obstacle(self) -> str | None:
         """Why the original cannot be tested, if so. A 0 would then pass a gate on no evidence."""
         real = self._real
-        if len(real.pairs) < LEAST_PAIRS:
-            return f"The original has fewer than {LEAST_PAIRS} linked pairs to hide."
+        if len(real.pairs) < _LEAST_PAIRS:
+            return f"The original has fewer than {_LEAST_PAIRS} linked pairs to hide."
         itself = Alignment(real, real, np.arange(real.size))
         if not any(found.excess == 1 for found in self._by_id(itself)):
             return "The original is too small or too regular: even a copy would not stand out."
@@ -49,8 +51,9 @@ class HiddenPairs:
         sample, real = given.generated, self._real
         times = likely_times(sample, real)
         matchers = [Matcher(sample, fold.shown, given.matching, times) for fold in self._folds]
-        yield self._tally(sample.collapsed, real.collapsed, map(Matcher.collapsed, matchers))
-        yield self._tally(sample, real, map(Matcher.with_times, matchers))
+        timeless, timed = map(Matcher.collapsed, matchers), map(Matcher.with_times, matchers)
+        yield self._tally(sample.collapsed, real.collapsed, timeless, _MARGIN_MATCHED)
+        yield self._tally(sample, real, timed, _MARGIN_MATCHED)
 
     @cached_property
     def _folds(self) -> list[Fold]:
@@ -60,11 +63,12 @@ class HiddenPairs:
         sample, real, matching = given.generated, self._real, given.matching
         if not (given.real_pairs >= 0).any():
             return
-        timeless = Placement(matching, np.zeros(1, np.int64), matching >= 0)
-        yield self._tally(sample.collapsed, real.collapsed, [timeless] * len(self._folds))
+        timeless = [Placement(matching, np.zeros(1, np.int64), matching >= 0)] * len(self._folds)
+        yield self._tally(sample.collapsed, real.collapsed, timeless, _MARGIN_BY_ID)
         aligned = (Overlay.of(sample, fold.shown, matching).times for fold in self._folds)
-        yield self._tally(sample, real, (timeless._replace(times=times) for times in aligned))
+        timed = (Placement(matching, times, matching >= 0) for times in aligned)
+        yield self._tally(sample, real, timed, _MARGIN_BY_ID)
 
-    def _tally(self, sample: Side, real: Side, placements: Iterable[Placement]) -> Tally:
-        folds = zip(self._folds, placements, strict=True)
-        return tally([Cells(sample, real, *fold).evidence(self._sides) for fold in folds])
+    def _tally(self, sample: Side, real: Side, placed: Iterable[Placement], margin: int) -> Tally:
+        folds = zip(self._folds, placed, strict=True)
+        return tally([Cells(sample, real, *fold).evidence(self._sides) for fold in folds], margin)

@@ -9,8 +9,7 @@ from scipy.special import expit
 from tggbench.arrays import Floats, Ints, Mask
 from tggbench.metrics.privacy.copying.hidden.cells import Evidence
 
-LEAST_ROOM = 20
-_DEVIATIONS = 3
+_LEAST_ROOM = 20
 _LOGIT_STEP = 0.5
 _NEWTON_STEPS = 50
 _CONVERGED = 1e-3
@@ -21,12 +20,8 @@ _DECIMALS = 6
 class Tally(NamedTuple):
     hits: float
     chance: float
-    """The hits that luck could give: their mean, three standard deviations and one more."""
+    """The hits that luck could give: their mean, some standard deviations and one more."""
     possible: float
-
-    @property
-    def room(self) -> float:
-        return self.possible - self.chance
 
     @property
     def excess(self) -> float:
@@ -34,10 +29,10 @@ class Tally(NamedTuple):
         >>> Tally(hits=70, chance=40, possible=100).excess, Tally(9, 4, 9).excess
         (0.5, 0.25)
         """
-        return max(0.0, self.hits - self.chance) / max(self.room, LEAST_ROOM)
+        return max(0.0, self.hits - self.chance) / max(self.possible - self.chance, _LEAST_ROOM)
 
 
-def tally(parts: Sequence[Evidence]) -> Tally:
+def tally(parts: Sequence[Evidence], deviations: int) -> Tally:
     """Pool the folds, and group the cells by how likely each graph makes them."""
     cells = Evidence(*map(np.concatenate, zip(*parts, strict=True)))
     if not (cells.is_real & cells.is_generated).any():
@@ -45,10 +40,10 @@ def tally(parts: Sequence[Evidence]) -> Tally:
     real = _levels(cells.real_features, cells.is_real, cells.weights)
     generated = _levels(cells.generated_features, cells.is_generated, cells.weights)
     _, groups = np.unique(real * (generated.max() + 1) + generated, return_inverse=True)
-    return count(cells, groups)
+    return count(cells, groups, deviations)
 
 
-def count(cells: Evidence, groups: Ints) -> Tally:
+def count(cells: Evidence, groups: Ints, deviations: int) -> Tally:
     """By chance, a group's real and generated edges fall on its cells independently."""
     y, s, weights = cells.is_real, cells.is_generated, cells.weights
     sizes, real, generated = (np.bincount(groups, column) for column in (weights, y, s))
@@ -60,7 +55,7 @@ def count(cells: Evidence, groups: Ints) -> Tally:
     variance = widening * np.sum(sizes * p * (1 - p) * q * (1 - q))
     # A group's size is an estimate where its empty cells were sampled.
     variance += np.sum((p * q) ** 2 * np.bincount(groups, weights * (weights - 1)))
-    chance = np.sum(sizes * p * q) + _DEVIATIONS * np.sqrt(variance) + 1
+    chance = np.sum(sizes * p * q) + deviations * np.sqrt(variance) + 1
     possible = np.minimum(real, generated).sum() + cells.inactive.sum(axis=0).min()
     return Tally(float(np.sum(y & s)), float(chance), float(possible))
 
