@@ -23,7 +23,8 @@ STUDY = ["england_covid", "twitter_tennis", "wiki_small"]
 
 
 def overlaps(real, fake):
-    scores = tggbench.evaluate(real, fake, "overlap").scores
+    found = Overlap(real).overlaps(Side(fake))
+    scores = dict.fromkeys(found.reasons) | found.scores
     return {name.partition("/")[2]: value for name, value in scores.items()}
 
 
@@ -157,6 +158,7 @@ def test_a_large_graph_is_matched_and_its_scores_say_how():
     assert set(result.scores) - set(result.notes) == {
         "privacy/edge_overlap",
         "privacy/pair_overlap",
+        "privacy/verbatim_snapshots",
     }
     small = cliques(6_000, 28, 11_800)
     assert not tggbench.evaluate(small, small, "overlap").notes
