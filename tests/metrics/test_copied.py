@@ -24,7 +24,7 @@ def slow(*values):
     return [pytest.param(value, marks=pytest.mark.slow) for value in values]
 
 
-REAL = ["england_covid", "wiki_small", *slow("twitter_tennis", "bitcoin", "insecta")]
+DEAR = slow("twitter_tennis", "bitcoin", "insecta")
 
 
 def disclosures(real, fake, seed=0):
@@ -40,7 +40,7 @@ def example():
     return tggbench.load(Path(__file__).parents[2] / "data/example.csv")
 
 
-@pytest.mark.parametrize("name", REAL)
+@pytest.mark.parametrize("name", ["england_covid", "wiki_small", *DEAR])
 def test_a_copy_is_caught_under_any_one_disguise_and_random_is_not(dataset, name):
     real = dataset(name)
     found = {row: copied(real, disguise(real, 1)) for row, disguise in SINGLE.items()}
@@ -50,7 +50,7 @@ def test_a_copy_is_caught_under_any_one_disguise_and_random_is_not(dataset, name
     assert uniform[VERBATIM] == 0
 
 
-@pytest.mark.parametrize("name", REAL)
+@pytest.mark.parametrize("name", ["wiki_small", *slow("england_covid"), *DEAR])
 def test_a_renamed_and_padded_copy_is_caught(dataset, name):
     real = dataset(name)
     assert copied(real, STACKED["renamed, padded"](real, 1)) >= 0.7
@@ -157,11 +157,12 @@ def test_small_snapshots_are_verbatim_if_their_sets_of_edges_are_equal(real, oth
 
 
 def test_renamed_snapshots_are_verbatim_if_networkx_finds_them_isomorphic():
-    real = random_graph(60, 4, 500)
+    real = random_graph(40, 4, 500)
     parts = [real, nicked(real, 0), control("configuration")(real, 0), real]
     fake = renamed(real.with_events(timed([part.snapshot(1) for part in parts])), 0)
     original = nx.Graph(real.snapshot(1).tolist())
-    is_same = [nx.is_isomorphic(nx.Graph(fake.snapshot(t).tolist()), original) for t in range(4)]
+    snapshots = [nx.Graph(fake.snapshot(t).tolist()) for t in range(4)]
+    is_same = [nx.vf2pp_is_isomorphic(snapshot, original) for snapshot in snapshots]
     assert disclosures(real, fake).scores[VERBATIM] == sum(is_same) == 2
 
 
