@@ -17,6 +17,8 @@ PAPER = Path(__file__).parents[1] / "paper"
 DATASETS = ["england_covid", "insecta", "wiki_small", "bitcoin", "twitter_tennis"]
 ALWAYS = ["summary/error", "privacy/snapshot_overlap"]
 FIRST_SEED = ["utility/link_auc", "privacy/nndr_dtw", "kernel/mmd"]
+# The published results predate these.
+NEWER_SCORES = ("privacy/copied", "privacy/verbatim_snapshots", "privacy/degree_series")
 
 
 def published(name):
@@ -56,7 +58,8 @@ def test_this_code_still_gives_the_published_scores(dataset, name, model):
     generator = tggbench.generator(model, **record["settings"]).fit(real, seed=record["fit_seed"])
     scores = tggbench.evaluate(real, generator.sample(1), record["evaluation"]["metrics"]).scores
     assert real.fingerprint == record["data_hash"]
-    assert scores == pytest.approx({score: record["scores"][score] for score in scores}, abs=1e-6)
+    older = {score: value for score, value in scores.items() if score not in NEWER_SCORES}
+    assert older == pytest.approx({score: record["scores"][score] for score in older}, abs=1e-6)
 
 
 def test_a_new_generator_joins_the_published_table(dataset, tmp_path, monkeypatch, capsys):

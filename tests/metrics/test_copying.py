@@ -159,6 +159,7 @@ def test_a_large_graph_is_matched_and_its_scores_say_how():
         "privacy/edge_overlap",
         "privacy/pair_overlap",
         "privacy/verbatim_snapshots",
+        "privacy/degree_series",
     }
     small = cliques(6_000, 28, 11_800)
     assert not tggbench.evaluate(small, small, "overlap").notes
