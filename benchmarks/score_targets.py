@@ -24,10 +24,9 @@ from tggbench.metrics.privacy.copying.membership import AUC, EPSILON
 from tggbench.metrics.utility.forecast import NAME, ForecastGain, default_cut
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from randomised_response import audited_bounds
-
 from disguises import backwards, control, frozen, renamed, shuffled
 from processes import PROCESSES
+from randomised_response import audited_bounds
 
 DATASETS = ("england_covid", "wiki_small", "twitter_tennis", "bitcoin", "insecta")
 SEEDS = range(5)

@@ -4,6 +4,7 @@ from math import log
 
 import numpy as np
 import pytest
+from disguises import renamed
 from hypothesis import given
 from hypothesis import strategies as st
 from randomised_response import audited_bounds
@@ -21,7 +22,6 @@ from tggbench.metrics.privacy.copying.membership import (
     epsilon_bound,
 )
 
-from disguises import renamed
 from strategies import named_events, random_graph
 
 

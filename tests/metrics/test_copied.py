@@ -78,7 +78,9 @@ def test_independent_draws_of_a_process_are_no_copies(name, seed):
     assert max(scores.values()) <= 0.05, scores
 
 
-@pytest.mark.parametrize(("rate", "prototype"), [(0.5, 0.65), (0.75, 0.29)])
+@pytest.mark.parametrize(
+    ("rate", "prototype"), [(0.5, 0.65), pytest.param(0.75, 0.29, marks=pytest.mark.slow)]
+)
 def test_partial_copies_score_as_in_a_dense_implementation(dataset, rate, prototype):
     real = dataset("england_covid")
     fake = tggbench.generator("rewire", rate=rate).fit(real).sample(1)

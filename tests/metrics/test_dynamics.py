@@ -9,13 +9,13 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
+from disguises import frozen, renamed, shuffled
 from hypothesis import given
+from processes import PROCESSES
 
 from tggbench import TemporalGraph
 from tggbench.metrics.fidelity.dynamics import NAMES, SUMMARY, Dynamics, describe
 
-from disguises import frozen, renamed, shuffled
-from processes import PROCESSES
 from strategies import graphs, random_graph
 
 CASES = json.loads(Path(__file__).with_name("dynamics-values.json").read_text())["cases"]

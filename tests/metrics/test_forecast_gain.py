@@ -9,8 +9,10 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
+from disguises import control, renamed
 from hypothesis import given
 from hypothesis import strategies as st
+from processes import clustered
 from scipy.stats import chisquare
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, log_loss
@@ -23,8 +25,6 @@ from tggbench.metrics.utility import forecast, forecast_cases
 from tggbench.metrics.utility.forecast import NAME, ForecastGain, fit_forecaster
 from tggbench.metrics.utility.forecast_cases import draw_cases
 
-from disguises import control, renamed
-from processes import clustered
 from strategies import graphs, random_graph
 
 uniform = control("random")

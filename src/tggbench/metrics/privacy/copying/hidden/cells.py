@@ -55,13 +55,14 @@ class Cells:
         is_real, is_generated = np.isin(cells, real), np.isin(cells, generated)
         low, high = np.sort(self._twins[ends], axis=0)
         is_hidden = self._fold.hides(*self._matching[self._sample.pairs].T)
+        (first, second), (real_first, real_second) = ends, self._twin_slots[ends]
         return Evidence(
             is_real,
             is_generated,
             weights,
             low * self._real.size + high,
-            surroundings(self._real, *self._twin_slots[ends], self._fold.is_hidden),
-            surroundings(self._sample, *ends, is_hidden),
+            surroundings(self._real, real_first, real_second, self._fold.is_hidden),
+            surroundings(self._sample, first, second, is_hidden),
             np.array([self._edges_in_all_cells()]) - [is_real.sum(), is_generated.sum()],
         )
 

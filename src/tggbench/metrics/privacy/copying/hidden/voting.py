@@ -85,7 +85,9 @@ def anchored(sample: Side, shown: Side, matching: Ints, times: Ints) -> Mask:
     return np.asarray((matching >= 0) & ((own > rivals[matching]) | (own >= _SURE_EDGES)))
 
 
-def _handicaps(sample: Side, shown: Side, times: Ints, discount: float) -> list[_Handicap]:
+def _handicaps(
+    sample: Side, shown: Side, times: Ints, discount: float
+) -> tuple[_Handicap, _Handicap]:
     """A node's luck is its mean vote under a random matching, which matters in a dense graph."""
     ends, real_ends = 2 * np.diff(sample.offsets), 2 * np.diff(shown.offsets)
     our_rates = (real_ends[times] - discount * real_ends.sum()) / shown.size**2
@@ -99,9 +101,9 @@ def _handicaps(sample: Side, shown: Side, times: Ints, discount: float) -> list[
         # Unscaled, hubs would win every vote. Scaled in full, quiet nodes drown out the timing.
         scales = 1 / np.sqrt(slots.edges_per_node.clip(min=1))
         # Both sides' luck holds the mean of all votes, which must be taken off only once.
-        luck -= math.fsum(luck) / side.size / 2
-        handicaps.append(_Handicap(luck, np.sqrt(scales) if discount else scales))
-    return handicaps
+        centred = np.asarray(luck - math.fsum(luck) / side.size / 2, np.float64)
+        handicaps.append(_Handicap(centred, np.sqrt(scales) if discount else scales))
+    return handicaps[0], handicaps[1]
 
 
 @jit
