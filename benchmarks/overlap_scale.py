@@ -14,6 +14,8 @@ from threadpoolctl import threadpool_limits
 import tggbench
 from tggbench.datasets.large_shapes import cliques
 from tggbench.experiments.running.isolation import peak_memory_mb
+from tggbench.metrics.privacy.copying.alignment import Side
+from tggbench.metrics.privacy.copying.overlap import Overlap
 
 GRAPHS = ("wiki_full", "synthetic_reddit_shape", "synthetic_imdb_shape")
 HEADLINE = "privacy/snapshot_overlap"
@@ -46,8 +48,8 @@ def main(names):
     for name in names:
         real = tggbench.load(name)
         print(name)
-        evaluate = tggbench.Evaluator(real, "overlap").evaluate
-        found = {label: shown(label, HEADLINE, evaluate, fake) for label, fake in candidates(real)}
+        plain = Overlap(real).overlaps  # copied.py times the rest of the group
+        found = {label: shown(label, HEADLINE, plain, Side(g)) for label, g in candidates(real)}
         for model in ("relabel", "random"):
             shown(model, "privacy/membership_auc", tggbench.audit, real, tggbench.generator(model))
         print(f"  peak memory so far: {peak_memory_mb():.0f} MB")

@@ -1,5 +1,6 @@
 """A stopped command must never look as if it had passed, or as if a condition had failed."""
 
+import json
 import os
 import shutil
 import signal
@@ -17,15 +18,25 @@ from tggbench.training.learner import Learner, train
 
 ROOT = Path(__file__).parents[2]
 SIGNALS = pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT], ids=lambda n: n.name)
-# The program itself, but for telling the test when a network has taken its first step.
+# The program itself, but for telling the test when a network has taken its first step. It forks
+# for each line of stdin, so that Lightning is imported once, and answers with an id and a status.
 _PROGRAM = """
+import json, os, signal, sys
 from pathlib import Path
 from tggbench.training.learner import Learner
 from tggbench.cli.main import main
 
+signal.signal(signal.SIGINT, signal.default_int_handler)
 step = Learner.training_step
 Learner.training_step = lambda self, batch: Path("../busy").touch() or step(self, batch)
-main()
+for folder, arguments in map(json.loads, sys.stdin):
+    if not (child := os.fork()):
+        os.chdir(folder)
+        for number, name in enumerate(["../stdout", "../stderr"], 1):
+            os.dup2(os.open(name, os.O_WRONLY | os.O_CREAT), number)
+        main(arguments)
+    print(child, flush=True)
+    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
 """
 _STUCK = """
 import subprocess, time
@@ -86,11 +97,27 @@ def stopped(folder, number, *arguments):
     return children
 
 
+@pytest.fixture(scope="module")
+def launcher():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", _PROGRAM], **pipes) as process:
+        yield process
+
+
 @SIGNALS
 @pytest.mark.parametrize("command", _COMMANDS)
-def test_a_command_stopped_while_a_network_trains(folder, command, number):
-    before = set(folder.iterdir())
-    stopped(folder, number, "-c", _PROGRAM, command, *_COMMANDS[command].split())
+def test_a_command_stopped_while_a_network_trains(folder, launcher, command, number):
+    before, busy = set(folder.iterdir()), folder.parent / "busy"
+    line = json.dumps([str(folder), [command, *_COMMANDS[command].split()]])
+    print(line, file=launcher.stdin, flush=True)
+    process = psutil.Process(int(launcher.stdout.readline()))
+    while not busy.exists() and process.is_running():
+        time.sleep(0.05)
+    children = process.children()
+    process.send_signal(number)
+    status = int(launcher.stdout.readline())
+    printed, notices = (busy.with_name(name).read_text() for name in ("stdout", "stderr"))
+    assert (status, printed, children, "Traceback" in notices) == (128 + number, "", [], False)
     assert set(folder.iterdir()) == before
 
 

@@ -106,6 +106,7 @@ def test_two_jobs_resume_after_a_kill_and_end_as_one_does(tmp_path, empty_store,
     assert end_state(project) == serial_state
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_in_mid_cell_ends_as_one_job_does(
     tmp_path, empty_store, serial_state, cluster
 ):

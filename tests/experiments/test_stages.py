@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 import sys
 import time
 
@@ -35,8 +36,9 @@ from strategies import OWN_SCORES
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch):
+def project(tmp_path, monkeypatch, empty_store):
     project = Project(tmp_path)
+    shutil.copytree(empty_store, tmp_path / "mlruns")
     project.params["controls"] = {}
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)

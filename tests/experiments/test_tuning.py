@@ -17,6 +17,7 @@ from loopback import dask_cluster
 import tggbench
 from tggbench.cli.main import main
 from tggbench.experiments.params import Tracking, read_params
+from tggbench.experiments.running.isolation import LocalWorker
 from tggbench.experiments.tracking.store import open_experiment
 from tggbench.experiments.tuned import read_tuned
 from tggbench.experiments.tuning.study import Study
@@ -107,7 +108,11 @@ def tuning_runs():
 
 
 @pytest.mark.parametrize("name", [name for name in registered() if name not in control_names()])
-def test_a_tiny_study_of_every_model(project, run, name):
+def test_a_tiny_study_of_every_model(project, run, name, monkeypatch):
+    if name != "d2g2":  # one is enough to pay for importing Lightning in a worker
+        monkeypatch.setattr(
+            "tggbench.experiments.tuning.command.Worker", lambda work, limits: LocalWorker(work)
+        )
     kind = generator_class(name)
     project.params["models"] = {name: dict(kind.check_settings)}
     result = run(f"tune example --model {name} --trials 2 --json")

@@ -20,7 +20,7 @@ from strategies import random_graph
 
 SMALL = EncoderSettings(width=8, truncation=4, steps=3)
 LINK, HISTORICAL, NODE = "utility/link_auc", "utility/link_auc_historical", "utility/node_auc"
-NAMES = {name for name in Catalogue().scores if name.startswith("utility/")}
+NAMES = set(Catalogue().known["utility"].scores)
 FEATURES = np.random.default_rng(0).normal(size=(10, 40, 2))
 LABELS = ["a", "b"] * 20
 REAL = random_graph(40, 10, 700, features=FEATURES, labels=LABELS)
