@@ -68,15 +68,17 @@ class Results(Sequence[Result]):
         scores = pandas.DataFrame([result.scores for result in self], dtype=float)
         return pandas.DataFrame(about, columns=["name", *_COLUMNS]).join(scores)
 
-    def ranking(self, mode: str = "full") -> list[dict[str, Any]]:
+    def ranking(self, mode: str | None = None) -> list[dict[str, Any]]:
         """Best first: each ``name``, ``rank``, and the ``mean``, ``low`` and ``high`` of its score.
 
         That is ``summary/fidelity_error + privacy/copied``, with its 95% interval over the fits.
         Controls, and models with fewer than three fits or no value, come last with no rank.
+        Modes are ranked apart, and the default is full series if there are any.
         """
         if len(comparisons := self._pooled()) > 1:
             raise InputError("These results differ in their data or settings. Rank each part.")
-        return [each.as_json() for found in comparisons for each in standings(found, mode)]
+        chosen = ((found, mode or [*found.modes, "full"][0]) for found in comparisons)
+        return [each.as_json() for found, its_mode in chosen for each in standings(found, its_mode)]
 
     def to_latex(self) -> str:
         """The report's tables, for booktabs and adjustbox."""
