@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import tggbench
+from tggbench.cli.main import main
 from tggbench.datasets.catalogue import DATASETS
 
 settings.register_profile(
@@ -60,6 +61,21 @@ def empty_store(tmp_path_factory):
     folder = tmp_path_factory.mktemp("mlruns")
     with open_experiment(Tracking(experiment="other", folder=str(folder))):
         return folder
+
+
+@pytest.fixture
+def command_line(tmp_path, monkeypatch, capsys):
+    """Runs a command in the temporary folder, checks its status, and returns what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        with pytest.raises(SystemExit) as ended:
+            main(line.split())
+        printed = capsys.readouterr()
+        assert ended.value.code == status, printed.err
+        return printed
+
+    return run
 
 
 @pytest.fixture

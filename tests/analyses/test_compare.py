@@ -9,7 +9,6 @@ import pytest
 
 import tggbench
 from tggbench import InputError, Results
-from tggbench.cli.main import main
 
 from strategies import random_graph
 
@@ -224,18 +223,9 @@ def test_check_takes_a_name_a_class_or_an_instance(caplog):
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def run(command_line):
     tggbench.save(REAL, "real.csv")
-
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as ended:
-            main(["compare", "real.csv", *line.split()])
-        printed = capsys.readouterr()
-        assert ended.value.code == status, printed.err
-        return printed
-
-    return run
+    return lambda line, status=0: command_line(f"compare real.csv {line}", status)
 
 
 def test_the_command_gives_what_the_call_does(run, tmp_path):

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import tggbench
-from tggbench.cli.main import main
 from tggbench.generators.registry import control_names
 from tggbench.metrics.groups import Catalogue
 
@@ -17,22 +16,13 @@ QUICK = "--metrics quality,temporal,overlap"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(command_line, tmp_path, monkeypatch):
     """Runs a command line in a folder that holds real.csv; returns stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
     rows = [*random_graph(20, 5, 150).events.tolist(), (3, 3, 0)]
     lines = ["src,dst,t", *(f"n{u},n{v},{t + 500}" for u, v, t in rows)]
     (tmp_path / "real.csv").write_text("\n".join(lines))
-
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as ended:
-            main(line.split())
-        printed = capsys.readouterr()
-        assert ended.value.code == status, printed.err
-        return printed
-
-    return run
+    return command_line
 
 
 def test_describe(run, write):

@@ -10,7 +10,6 @@ import pytest
 
 import tggbench
 from tggbench import InputError, Score
-from tggbench.cli.main import main
 
 from strategies import OWN_SCORES, random_graph
 
@@ -20,22 +19,13 @@ KEPT = HALF.num_edges / REAL.num_edges
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def run(command_line, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.delitem(sys.modules, "sizes", raising=False)
     Path("sizes.py").write_text(OWN_SCORES)
     tggbench.save(REAL, "real.npz")
     tggbench.save(HALF, "half.npz")
-
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as ended:
-            main(line.split())
-        printed = capsys.readouterr()
-        assert ended.value.code == status, printed.err
-        return printed
-
-    return run
+    return command_line
 
 
 def test_it_reaches_the_table_the_gate_and_sensitivity(run):
