@@ -58,13 +58,13 @@ def test_the_forecast_gain_outweighs_a_lucky_auc():
 @pytest.mark.parametrize(
     ("scores", "label", "reason"),
     [
-        (CLEAN | {OVERLAP: 0.2}, "No copying found", "repeats no real snapshot"),
+        (CLEAN | {OVERLAP: 0.2}, "No copying found", "No real snapshot of 10 or more edges"),
         (CLEAN | {COPIED: 0.099}, "No copying found", "privacy/copied is 0.10"),
         (CLEAN | {COPIED: 0.1}, "Do not share", "privacy/copied is 0.1,"),
         (CLEAN | {VERBATIM: 1.0}, "Do not share", "1 real snapshot verbatim"),
         (CLEAN | {"privacy/degree_series": 0.9}, "Do not share", "how many partners"),
         (CLEAN | {EPSILON: 2.0, ATTACK: 0.7}, "Do not share", "which real pairs"),
-        (CLEAN | {EPSILON: 0.1, ATTACK: 0.7}, "No copying found", "repeats no"),
+        (CLEAN | {EPSILON: 0.1, ATTACK: 0.7}, "No copying found", "No real snapshot"),
         (CLEAN | {ATTACK: 0.9}, "Do not share", "AUC 0.90, against 0.60"),
         (CLEAN | {OVERLAP: 0.66}, "No copying found, but much overlap", "66% of its edges"),
         (CLEAN | {OVERLAP: 0.95}, "Do not share", "95% of its edges"),
@@ -83,6 +83,11 @@ def test_the_answer_on_sharing_opens_with_its_reason(scores, label, reason):
     assert (finding.label, reason in finding.sentences[0]) == (label, True)
     assert finding.tone != "good"
     assert ("does not prove it safe" in "".join(finding.sentences[:2])) == ("found" in label)
+
+
+def test_what_a_generator_is_given_is_told_even_where_no_test_finds_it():
+    sentences = findings(record("age", CLEAN))["Copying"].sentences
+    assert "Its generator copies the first snapshot from the original." in sentences
 
 
 @pytest.mark.parametrize("values", [[0.0, 0.0, 0.2], [None, 0.2, 0.0]])

@@ -25,7 +25,10 @@ _TRADE_OFFS = {
     ("privacy/snapshot_overlap", FIDELITY): ("overlap with real snapshots", "fidelity error"),
     ("privacy/snapshot_overlap", "summary/error"): ("overlap with real snapshots", "error"),
 }
-_CAPTION = "Lower left is best: like the original, and not by copying. Squares are controls."
+_CAPTION = (
+    "Lower left is best: like the original, and not by copying. Squares are controls. No other "
+    "model beats a filled circle on both."
+)
 _NNDR = {"nndr": "By structure", "nndr_features": "By node features"}
 
 

@@ -99,7 +99,7 @@ class Ranking:
         for standing in (line.standing for line in self.lines):
             if standing.why_unranked and not standing.row.first.control:
                 unranked.setdefault(standing.why_unranked, []).append(standing.row.name)
-        yield from (f"No rank for {listed(names)}: {why}" for why, names in unranked.items())
+        yield from (f"No rank for {listed(names)}. {why}" for why, names in unranked.items())
         if "utility/forecast_gain" in self.columns:
             held = (
                 f"The last snapshots ({self.holdout} of all) were"

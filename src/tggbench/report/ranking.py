@@ -5,7 +5,6 @@ from statistics import fmean
 from typing import Any
 
 from tggbench.report.comparisons import Comparison, Estimate, Row
-from tggbench.report.wording import counted
 
 FIDELITY, COPIED = TERMS = ("summary/fidelity_error", "privacy/copied")
 VERBATIM = "privacy/verbatim_snapshots"
@@ -68,9 +67,9 @@ def _standing(row: Row) -> Standing:
     if row.first.control:
         why = "It is a control."
     elif lacking:
-        why = f"It has no {lacking[0]}. {row.reason(lacking[0])}" if row.samples else "It failed."
+        why = f"{lacking[0]} is missing. {row.reason(lacking[0])}" if row.samples else "No result."
     elif len(by_fit) < LEAST_FITS:
-        why = f"It has {counted(len(by_fit), 'fit')}, and a rank takes {LEAST_FITS}."
+        why = f"A rank takes {LEAST_FITS} fits, not {len(by_fit)}."
     return Standing(row, Estimate((*map(fmean, by_fit.values()),)) if by_fit else None, why)
 
 

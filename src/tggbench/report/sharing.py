@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from tggbench.generators.registry import generator_class, is_built_in
 from tggbench.report.comparisons import Comparison, Row
 from tggbench.report.findings import LEAST_DRAWS, Finding, Tone, position
 from tggbench.report.ranking import COPIED, VERBATIM
-from tggbench.report.wording import counted, percent
+from tggbench.report.wording import counted, listed, percent
 
 _ASPECT = "Copying"
 _LIMITS = {COPIED: 0.1, VERBATIM: 1, "privacy/degree_series": 0.5, "privacy/epsilon_lower": 0.5}
@@ -34,11 +35,16 @@ def sharing(comparison: Comparison, row: Row) -> Finding:
     )
     if len(row.samples) > 1 and evidence:
         context.append(f"These are the worst of {len(row.samples)} samples.")
+    if is_built_in(name := row.first.generator or "") and (given := generator_class(name).given):
+        context.insert(0, f"Its generator copies {listed(given)} from the original.")
     if alarms:
         return Finding(_ASPECT, "Do not share", "bad").saying(*alarms, *doubts, *context)
     if copied and row.estimate(VERBATIM):
         label = "No copying found"
-        reason = f"It repeats no real snapshot, and {COPIED} is {max(copied.values):.2f}."
+        worst = max(copied.values)
+        reason = (
+            f"No real snapshot of 10 or more edges was found in it, and {COPIED} is {worst:.2f}."
+        )
         caution = _NO_PROOF
     else:
         lacking = VERBATIM if copied else COPIED
