@@ -34,6 +34,14 @@ def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]
     Console().print(table)
 
 
+def print_numbers(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Print a narrow table, in which only the headings wrap."""
+    table = _table(title, header, rows)
+    for column, heading, *cells in zip(table.columns, header, *rows, strict=True):
+        column.width = max(map(cell_len, [*heading.split(), *cells]))
+    Console().print(table)
+
+
 def print_scores(
     title: str, columns: Sequence[tuple[str, Mapping[str, str]]], better_high: Collection[str] = ()
 ) -> None:

@@ -246,6 +246,13 @@ def test_the_command_gives_what_the_call_does(run, tmp_path):
     assert "dymond" in (tmp_path / "r.html").read_text()
 
 
+def test_the_printed_ranking_keeps_its_numbers_whole(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    best = tggbench.compare(REAL, ["dymond"], controls=False).ranking()[0]
+    expected = f"1 dymond {best['mean']:.3f} ±{best['high'] - best['mean']:.3f}"
+    assert expected in " ".join(run("--model dymond").out.split())
+
+
 def test_the_commands_gate_holds_for_every_fit_and_a_failure_passes_none(run):
     gate = "--metrics overlap --fits 2 --require privacy/edge_overlap<"
     assert "±" in run(f"--model markov {gate}0.9").out

@@ -6,7 +6,7 @@ from tggbench.metrics.groups import built_in_scores
 from tggbench.report.comparisons import Comparison, Row
 from tggbench.report.glance import rankings_of
 from tggbench.results import Result
-from tggbench.terminal import format_score, print_scores, print_table, printable
+from tggbench.terminal import format_score, print_numbers, print_scores, print_table, printable
 
 LEGEND = "Lower is better, except where marked ↑. A dash does not apply."
 
@@ -30,11 +30,10 @@ def print_ranking(comparison: Comparison) -> None:
     for ranking in rankings_of(comparison):
         if ranking.has_totals:
             lines = [
-                [f"{line.rank} {line.title}", line.total.replace(" ", ""), *line.cells]
-                for line in ranking.lines
+                [f"{line.rank} {line.title}", line.total, *line.cells] for line in ranking.lines
             ]
             title = f"{comparison.title}, {ranking.mode} mode: the ranking, best first"
-            print_table(title, ["rank", "score", *ranking.columns.values()], lines)
+            print_numbers(title, ["rank", "score", *ranking.columns.values()], lines)
         print(printable(" ".join(ranking.remarks)))
 
 
