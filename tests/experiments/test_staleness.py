@@ -85,6 +85,7 @@ def test_a_stage_depends_on_every_module_that_it_imports(stage):
     assert set(provenance.stage_files(stage)) >= imported_by(f"tggbench.experiments.stages.{stage}")
 
 
+@pytest.mark.slow
 def test_and_on_all_that_a_real_audit_loads(project):
     project.params["models"] = {"dymond": {}}
     project.params["controls"] = {}
