@@ -1,15 +1,19 @@
 """Compiled kernels and the threads that run them."""
 
+import logging
 import os
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar, cast
 
 import numba
 from numba.core.event import install_timer
 
 from tggbench.errors import InputError
+
+log = logging.getLogger(__name__)
 
 Function = TypeVar("Function", bound=Callable[..., object])
 Item = TypeVar("Item")
@@ -22,7 +26,19 @@ def jit(function: Function) -> Function:
     The cache notices edits to the kernel's own file only, so a kernel must not call one from
     another file.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True)(function))
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True)(function))
+    except RuntimeError:  # Numba found no folder that it may write to
+        _say_that_there_is_no_cache()
+        return cast(Function, numba.njit(nogil=True)(function))
+
+
+@cache
+def _say_that_there_is_no_cache() -> None:
+    log.warning(
+        "No folder for compiled code can be written, so every run compiles it again. "
+        "Set NUMBA_CACHE_DIR to a writable folder to keep it."
+    )
 
 
 def time_call(function: Callable[[], Result]) -> tuple[Result, float]:

@@ -9,7 +9,7 @@ import typer
 import tggbench
 from tggbench.cli import options, results
 from tggbench.cli.choosing import Choice
-from tggbench.cli.reading import Reading, reads_graph
+from tggbench.cli.reading import Reading, input_files, reads_graph
 from tggbench.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -98,6 +98,7 @@ def sensitivity(
         from tggbench.report.saving import figure_format
 
         figure_format(figure)
+        options.refuse_overwriting_inputs(figure, *input_files(graph, reading))
     real = tggbench.load(graph, **reading)
     with options.prints_as_notices():
         found = tggbench.sensitivity(
