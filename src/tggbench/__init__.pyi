@@ -13,6 +13,7 @@ from .generators.registry import generator as generator
 from .generators.registry import load_generator as load_generator
 from .generators.search import Range as Range
 from .graph import TemporalGraph as TemporalGraph
+from .interactions import Interactions as Interactions
 from .io.storage.writing import save as save
 from .loading import load as load
 from .loading import load_generated as load_generated

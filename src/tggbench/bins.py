@@ -9,10 +9,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from tggbench.arrays import BigInts
+from tggbench.arrays import BigInts, Ints
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _START_DECIMALS = 30
+_INT64 = np.iinfo(np.int64)
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,32 @@ class Bins:
             if (time * 10**decimals).denominator == 1 or self.width * 10**decimals >= 10**9:
                 break
         return Decimal(f"{ceil(time * 10**decimals)}e-{decimals}")
+
+    def tick_ranges(self, resolution: int | Fraction) -> tuple[Ints, Ints]:
+        """Each snapshot's first tick and one past its last, where a time is ``tick * resolution``.
+
+        The two are equal for a bin so narrow that it holds no tick.
+
+        >>> [ticks.tolist() for ticks in Bins(Fraction(5), Fraction(10), 2).tick_ranges(2)]
+        [[3, 8], [8, 13]]
+        """
+        numbers = np.array(range(self.count) if self.kept is None else self.kept, dtype=object)
+        step = Fraction(resolution)
+        firsts, stops = (self._first_ticks(n, step) for n in (numbers, numbers + 1))
+        if self.closed and numbers[-1] == self.count - 1:
+            stops[-1] = (self.origin + self.width * self.count) // step + 1
+        firsts, stops = (np.clip(ticks, _INT64.min, _INT64.max) for ticks in (firsts, stops))
+        return firsts.astype(np.int64), stops.astype(np.int64)
+
+    def _first_ticks(self, numbers: BigInts, step: Fraction) -> BigInts:
+        scale = self.origin.denominator * self.width.denominator
+        starts = int(self.origin * scale) + numbers * int(self.width * scale)
+        if self.months:
+            months = starts.astype(np.int64).astype("datetime64[M]")
+            seconds = months.astype("datetime64[s]").astype(np.int64)
+            starts = seconds.astype(object) * self.per_second
+        ticks: BigInts = -(-starts * step.denominator // (scale * step.numerator))
+        return ticks
 
     def first(self, snapshots: int) -> Self:
         """The bins of the earliest snapshots, which must not be all of them."""

@@ -11,9 +11,11 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tggbench.arrays import AnyArray, Floats, Ints, Mask, offsets_of
+from tggbench.arrays import Floats, Ints, Mask, offsets_of
 from tggbench.bins import Bins
 from tggbench.errors import InputError
+from tggbench.frozen import Frozen, read_only
+from tggbench.interactions import Interactions
 
 MAX_SNAPSHOTS = 5_000_000
 
@@ -28,7 +30,7 @@ class ReadCounts:
 
 
 @dataclass(frozen=True, eq=False)
-class Flows:
+class Flows(Frozen):
     """The weighted rows of a graph, with their direction and self loops. Repeats are summed."""
 
     events: Ints
@@ -36,7 +38,7 @@ class Flows:
     weights: Floats
 
 
-class TemporalGraph:
+class TemporalGraph(Frozen):
     """T undirected, simple snapshots over one set of N nodes. Immutable and sparse.
 
     ``events`` are rows ``(u, v, t)`` of node positions and snapshot numbers. Self loops are
@@ -52,7 +54,8 @@ class TemporalGraph:
     >>> flows.events.tolist(), flows.weights.tolist()
     ([[0, 1, 0], [1, 0, 0]], [2.0, 5.0])
 
-    Two graphs are equal when their ids, in order, snapshots, flows, features, labels and sides are.
+    Two graphs are equal when their ids, in order, snapshots, flows, interactions, features, labels
+    and sides are.
     """
 
     events: Ints
@@ -60,7 +63,8 @@ class TemporalGraph:
     node_ids: tuple[str, ...]
     """Distinct, opaque text. By default "0", "1", ..."""
     num_snapshots: int
-    flows: Flows | None
+    interactions: Interactions | None
+    """The rows behind the snapshots, if the graph was made ``from_interactions``."""
     features: Floats | None
     """T x N x D."""
     labels: tuple[str | None, ...] | None
@@ -106,10 +110,10 @@ class TemporalGraph:
 
         edges, counted = _simplify(rows)
         vars(self).update(
-            events=_read_only(edges),
+            events=read_only(edges),
             node_ids=ids,
             num_snapshots=snapshots,
-            flows=None if weights is None else _flows(rows, weights),
+            interactions=None,
             features=None if features is None else _features(features, snapshots, len(ids)),
             labels=labels,
             sides=None if sides is None else _sides(sides, edges, ids),
@@ -117,6 +121,39 @@ class TemporalGraph:
             counts=counts or counted,
             _info=_json_text(info or {}),
         )
+        if weights is not None:
+            vars(self)["flows"] = _flows(rows, weights)
+
+    @classmethod
+    def from_interactions(
+        cls, interactions: Interactions, bins: Bins, **fields: Any
+    ) -> "TemporalGraph":
+        """The graph that holds these rows, and whose snapshots are the rows cut into ``bins``.
+
+        ``fields`` are the constructor's. The weights are the rows' amounts.
+
+        >>> rows = Interactions([1, 0, 1], [0, 1, 2], ticks=[0, 9, 10])
+        >>> graph = TemporalGraph.from_interactions(rows, Bins(Fraction(0), Fraction(10), 2))
+        >>> graph.events.tolist(), len(graph.interactions)
+        ([[0, 1, 0], [1, 2, 1]], 3)
+        """
+        if not isinstance(interactions, Interactions) or fields.get("weights") is not None:
+            raise InputError("Give Interactions, with any weights as their amounts.")
+        snapshots, _ = _snapshots_of(interactions, bins)
+        rows = np.column_stack([interactions.sources, interactions.targets, snapshots])
+        graph = cls(rows, bins=bins, **{"num_snapshots": bins.num_snapshots, **fields})
+        vars(graph)["interactions"] = interactions
+        return graph
+
+    @cached_property
+    def flows(self) -> Flows | None:
+        """The ``weights``, or the amounts of the interactions, summed in each snapshot."""
+        rows = self.interactions
+        if rows is None or rows.values is None or self.bins is None:
+            return None
+        snapshots, is_inside = _snapshots_of(rows, self.bins)
+        events = np.column_stack([rows.sources, rows.targets, snapshots])
+        return _flows(events, np.where(is_inside, rows.values, 0))
 
     @property
     def num_nodes(self) -> int:
@@ -138,7 +175,7 @@ class TemporalGraph:
     @cached_property
     def offsets(self) -> Ints:
         """Snapshot ``t`` is ``events[offsets[t]:offsets[t + 1]]``."""
-        return _read_only(offsets_of(self.events[:, 2], self.num_snapshots))
+        return read_only(offsets_of(self.events[:, 2], self.num_snapshots))
 
     @property
     def edges_per_snapshot(self) -> Ints:
@@ -147,21 +184,32 @@ class TemporalGraph:
     @cached_property
     def linked_nodes(self) -> Ints:
         """The positions of the nodes that have an edge in some snapshot."""
-        return _read_only(np.flatnonzero(np.bincount(self.events[:, :2].ravel())))
+        return read_only(np.flatnonzero(np.bincount(self.events[:, :2].ravel())))
 
     @cached_property
     def fingerprint(self) -> str:
         """A SHA-256 of all that equality compares, the same on every machine."""
+        digest = self._snapshot_digest()
+        if self.interactions is not None:
+            digest.update(self.interactions.fingerprint.encode())
+        elif self.flows is not None:
+            digest.update(self.flows.events.astype("<i8").tobytes())
+            digest.update(self.flows.weights.astype("<f8").tobytes())
+        return digest.hexdigest()
+
+    @cached_property
+    def data_hash(self) -> str:
+        """The fingerprint without weights and interactions. Results that share it rank together."""
+        return self._snapshot_digest().hexdigest()
+
+    def _snapshot_digest(self) -> "hashlib._Hash":
         sides = None if self.sides is None else self.sides.tolist()
         shape = [self.num_snapshots, self.num_edges, self.num_features]
         digest = hashlib.sha256(json.dumps([shape, self.node_ids, self.labels, sides]).encode())
         digest.update(self.events.astype("<i8").tobytes())
         if self.features is not None:
             digest.update(self.features.astype("<f8").tobytes())
-        if self.flows is not None:
-            digest.update(self.flows.events.astype("<i8").tobytes())
-            digest.update(self.flows.weights.astype("<f8").tobytes())
-        return digest.hexdigest()
+        return digest
 
     def snapshot(self, t: int) -> Ints:
         """The edges ``(u, v)`` of snapshot ``t``."""
@@ -176,15 +224,24 @@ class TemporalGraph:
     def with_events(self, events: ArrayLike, **fields: Any) -> "TemporalGraph":
         """Other edges over the same nodes and snapshots.
 
-        Weights, features, labels and sides are left behind unless ``fields`` gives them.
+        Interactions are left behind, and so are weights, features, labels and sides unless
+        ``fields`` gives them.
         """
         kept = {"node_ids": self.node_ids, "num_snapshots": self.num_snapshots, "bins": self.bins}
         return TemporalGraph(events, **{**kept, **fields})
 
+    def with_interactions(self, interactions: Interactions, **fields: Any) -> "TemporalGraph":
+        """Other rows over the same nodes, bins, sides, labels and features, but for ``fields``."""
+        kept = {name: getattr(self, name) for name in ("node_ids", "features", "labels", "sides")}
+        bins = fields.pop("bins", self.bins) or Bins.numbered(self.num_snapshots)
+        return TemporalGraph.from_interactions(interactions, bins, **kept | fields)
+
     def with_fields(self, **fields: Any) -> "TemporalGraph":
-        """The same edges, weights and everything else, but for ``fields``."""
+        """The same edges, weights, interactions and everything else, but for ``fields``."""
         names = ("features", "labels", "sides", "counts", "info")
         kept = {name: getattr(self, name) for name in names} | fields
+        if self.interactions is not None:
+            return self.with_interactions(self.interactions, **kept)
         if self.flows is None:
             return self.with_events(self.events, **kept)
         return self.with_events(self.flows.events, weights=self.flows.weights, **kept)
@@ -201,6 +258,7 @@ class TemporalGraph:
             "classes": len(set(self.labels or ()) - {None}),
             "bipartite": self.sides is not None,
             **vars(self.counts),
+            **({} if self.interactions is None else {"interactions": len(self.interactions)}),
         }
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
@@ -223,7 +281,7 @@ def require_graph(value: object) -> None:
 
 
 def linked_part(graph: TemporalGraph, stop: int | None = None) -> TemporalGraph:
-    """The snapshots before ``stop``, or all, over the nodes that they link. Weights are left out.
+    """The snapshots before ``stop``, or all, over the nodes that they link, and nothing finer.
 
     >>> part = linked_part(TemporalGraph([(1, 3, 0), (0, 2, 1)]), stop=1)
     >>> part.node_ids, part.events.tolist()
@@ -253,6 +311,12 @@ def without_last(graph: TemporalGraph, share: float) -> TemporalGraph:
     stop = int((1 - Fraction(str(share))) * graph.num_snapshots)
     if not graph.offsets[stop]:
         raise InputError(f"Holding out {share:g} of the snapshots leaves no edge. Hold out less.")
+    features = None if graph.features is None else graph.features[:stop]
+    if graph.interactions is not None and graph.bins is not None:
+        bins = graph.bins.first(stop)
+        end = bins.tick_ranges(graph.interactions.resolution)[1][-1]
+        earlier_rows = graph.interactions.take(graph.interactions.ticks < end)
+        return graph.with_interactions(earlier_rows, bins=bins, features=features, info=graph.info)
     rows, weights = graph.events[: graph.offsets[stop]], None
     if graph.flows is not None:
         earlier = graph.flows.events[:, 2] < stop
@@ -262,7 +326,7 @@ def without_last(graph: TemporalGraph, share: float) -> TemporalGraph:
         node_ids=graph.node_ids,
         num_snapshots=stop,
         weights=weights,
-        features=None if graph.features is None else graph.features[:stop],
+        features=features,
         labels=graph.labels,
         sides=graph.sides,
         bins=graph.bins and graph.bins.first(stop),
@@ -270,14 +334,44 @@ def without_last(graph: TemporalGraph, share: float) -> TemporalGraph:
     )
 
 
+def renamed(graph: TemporalGraph, rng: np.random.Generator) -> TemporalGraph:
+    """The same graph with its nodes in random order, under the ids "0", "1", ...
+
+    The two sides of a bipartite graph share that one numbering. ``info`` and the counts of what
+    was read stay behind.
+    """
+    old = rng.permutation(graph.num_nodes)
+    new = np.argsort(old)  # no ties
+    fields: dict[str, Any] = {
+        "node_ids": list(map(str, range(graph.num_nodes))),
+        "features": None if graph.features is None else graph.features[:, old],
+        "labels": graph.labels and [graph.labels[node] for node in old],
+        "sides": None if graph.sides is None else graph.sides[old],
+    }
+    if (rows := graph.interactions) is not None:
+        moved = rows.replace(sources=new[rows.sources], targets=new[rows.targets])
+        return graph.with_interactions(moved, **fields)
+    flows = graph.flows
+    events, weights = (graph.events, None) if flows is None else (flows.events, flows.weights)
+    events = np.column_stack([new[events[:, :2]], events[:, 2]])
+    return graph.with_events(events, weights=weights, **fields)
+
+
 def side_zero_first(edges: Ints, sides: Ints | None) -> Ints:
     """A copy of the rows ``(u, v)``, turned so that ``u`` is on side 0 if there are sides."""
     return edges.copy() if sides is None else np.take_along_axis(edges, sides[edges], axis=1)
 
 
-def _read_only(array: AnyArray) -> AnyArray:
-    array.flags.writeable = False
-    return array
+def _snapshots_of(interactions: Interactions, bins: Bins) -> tuple[Ints, Mask]:
+    """Each row's snapshot, and whether it lies in it. A self loop may lie in a dropped bin."""
+    ticks, step = interactions.ticks, interactions.resolution
+    firsts, stops = bins.tick_ranges(step)
+    snapshots = np.minimum(np.searchsorted(stops, ticks, side="right"), len(stops) - 1)
+    is_inside = (firsts[snapshots] <= ticks) & (ticks < stops[snapshots])
+    is_excused = (interactions.sources == interactions.targets) & (bins.kept is not None)
+    if len(strays := ticks[~is_inside & ~is_excused]):
+        raise InputError(f"An interaction at time {int(strays[0]) * step} is in no snapshot.")
+    return snapshots, is_inside
 
 
 def _json_text(info: Mapping[str, Any]) -> str:
@@ -300,11 +394,20 @@ def _event_rows(events: ArrayLike) -> Ints:
 
 
 def _simplify(rows: Ints) -> tuple[Ints, ReadCounts]:
-    links = rows[rows[:, 0] != rows[:, 1]]
-    links[:, :2].sort(axis=1)
-    links = links[np.lexsort((links[:, 1], links[:, 0], links[:, 2]))]
-    edges = links[_starts_a_run(links)]
-    return edges, ReadCounts(len(rows), len(rows) - len(links), len(links) - len(edges))
+    is_link = rows[:, 0] != rows[:, 1]
+    sources, targets, times = (column[is_link] for column in rows.T)
+    low, high = np.minimum(sources, targets), np.maximum(sources, targets)
+    bits = int(high.max(initial=0)).bit_length()
+    if 2 * bits + int(times.max(initial=0)).bit_length() < 64:
+        # One key for each row sorts many times faster than three.
+        keys = np.sort((times << bits | low) << bits | high)  # tied keys are equal rows
+        keys = keys[_starts_a_run(keys[:, None])]
+        mask = (1 << bits) - 1
+        edges = np.column_stack([keys >> bits & mask, keys & mask, keys >> 2 * bits])
+    else:
+        links = np.column_stack([low, high, times])[np.lexsort((high, low, times))]
+        edges = links[_starts_a_run(links)]
+    return edges, ReadCounts(len(rows), len(rows) - len(times), len(times) - len(edges))
 
 
 def _starts_a_run(rows: Ints) -> Mask:
@@ -323,7 +426,7 @@ def _flows(rows: Ints, weights: ArrayLike) -> Flows:
     sums = np.bincount(np.cumsum(is_first) - 1, given[order].astype(np.float64))
     if not np.isfinite(sums).all():
         raise InputError("Weights must be finite; these hold NaN or infinity.")
-    return Flows(_read_only(rows[order[is_first]]), _read_only(sums.astype(np.float64)))
+    return Flows(read_only(rows[order[is_first]]), read_only(sums.astype(np.float64)))
 
 
 def _features(features: ArrayLike, snapshots: int, nodes: int) -> Floats:
@@ -332,7 +435,7 @@ def _features(features: ArrayLike, snapshots: int, nodes: int) -> Floats:
         raise InputError(f"Features must be {snapshots} x {nodes} x D, not {values.shape}.")
     if not np.isfinite(values).all():
         raise InputError("Features must be finite; these hold NaN or infinity.")
-    return _read_only(values)
+    return read_only(values)
 
 
 def _sides(sides: ArrayLike, edges: Ints, ids: tuple[str, ...]) -> Ints:
@@ -343,4 +446,4 @@ def _sides(sides: ArrayLike, edges: Ints, ids: tuple[str, ...]) -> Ints:
     if len(inside):
         u, v, _ = inside[0]
         raise InputError(f"The edge {ids[u]!r} - {ids[v]!r} joins two nodes of one side.")
-    return _read_only(given.astype(np.int64))
+    return read_only(given.astype(np.int64))
