@@ -1,0 +1,1 @@
+"""Scores of direction, amounts and exact times."""
