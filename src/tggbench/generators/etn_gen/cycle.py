@@ -1,0 +1,32 @@
+"""The slot of the cycle that each snapshot lies in."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tggbench.arrays import Ints
+from tggbench.bins import Bins
+from tggbench.generators.etn_gen.settings import EtnGenSettings
+
+_HOUR = 3600
+
+
+def slots_of(bins: Bins, settings: EtnGenSettings) -> tuple[Ints, int]:
+    """Each snapshot's slot, and the number of slots. Bins that were dropped still count."""
+    numbers = np.arange(bins.count) if bins.kept is None else np.array(bins.kept)
+    if settings.period is not None:
+        return numbers % settings.period // settings.slot, -(-settings.period // settings.slot)
+    if not bins.dates or bins.months or bins.width > _HOUR:
+        return np.zeros_like(numbers), 1
+    scale = bins.origin.denominator * bins.width.denominator
+    starts = int(bins.origin * scale) + numbers.astype(object) * int(bins.width * scale)
+    return (starts // (_HOUR * scale) % 24).astype(np.int64), 24
+
+
+def resized(bins: Bins, snapshots: int) -> Bins:
+    """The first bins, or all of them and those that would follow."""
+    extra = snapshots - bins.num_snapshots
+    if extra <= 0:
+        return bins.first(snapshots) if extra else bins
+    kept = bins.kept and (*bins.kept, *range(bins.count, bins.count + extra))
+    return replace(bins, count=bins.count + extra, kept=kept, closed=False)
