@@ -1,5 +1,8 @@
 """What every generator and control promises."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
 import numpy as np
 import pytest
 import torch
@@ -35,6 +38,11 @@ def tiny(name):
     return tggbench.generator(name, **generator_class(name).check_settings)
 
 
+@cache
+def fitted(name):
+    return tiny(name).fit(REAL)
+
+
 @every_generator
 def test_the_shared_battery(name):
     kind = generator_class(name)
@@ -46,7 +54,7 @@ def test_the_shared_battery(name):
 
 @every_generator
 def test_a_checkpoint_warns_and_opens_by_itself(name, tmp_path, caplog):
-    model = tiny(name).fit(REAL)
+    model = fitted(name)
     model.save(tmp_path / "model.ckpt")
     assert "private data" in caplog.text
     loaded = tggbench.load_generator(tmp_path / "model.ckpt")
@@ -54,6 +62,19 @@ def test_a_checkpoint_warns_and_opens_by_itself(name, tmp_path, caplog):
     if model.keeps_node_ids:
         assert loaded.sample().node_ids == REAL.node_ids
     assert ("validation/loss" in model.curves) == model.has_validation_loss
+
+
+@pytest.mark.parametrize("name", [n for n in registered() if generator_class(n).uses_gpu])
+def test_two_threads_get_the_graph_of_a_fit_made_alone(name):
+    alone = fitted(name)
+    expected = alone.sample(1)
+
+    def use(_):
+        model = tiny(name).fit(REAL)
+        return model.curves, model.sample(1), alone.sample(1)
+
+    with ThreadPoolExecutor(2) as threads:
+        assert [*threads.map(use, range(2))] == [(alone.curves, expected, expected)] * 2
 
 
 @every_generator
@@ -88,7 +109,7 @@ def test_a_tiny_graph_keeps_its_three_snapshots(name):
 
 @pytest.mark.parametrize("name", [n for n in registered() if generator_class(n).sample_sizes])
 def test_a_sample_may_have_another_size(name):
-    model = tiny(name).fit(REAL)
+    model = fitted(name)
     for size in model.sample_sizes:
         assert model.sample(**{size: 40}).describe()[size] == 40
         with pytest.raises(InputError, match=f"{size}, not 0"):

@@ -1,9 +1,11 @@
 """A plain class with fit and sample, and the faults that the battery must notice in one."""
 
+import random
 import re
 
 import numpy as np
 import pytest
+import torch
 
 import tggbench
 from tggbench import InputError
@@ -81,6 +83,19 @@ class Mistuned(Thinning):
     search_space = {"kept": (0.1, 0.9)}  # noqa: RUF012
 
 
+class Seeding(Thinning):
+    """Repeatable, at its caller's cost."""
+
+    def __init__(self, library="random"):
+        super().__init__()
+        self.library = library
+
+    def sample(self, seed):
+        seeders = {"random": random.seed, "NumPy": np.random.seed, "torch": torch.manual_seed}
+        seeders[self.library](seed)
+        return super().sample(seed)
+
+
 def failures(plain):
     return {o.check: o.reason for o in run_battery(adapt(plain), {}) if o.state == "failed"}
 
@@ -112,3 +127,10 @@ def test_a_plain_class_takes_settings_and_is_saved(tmp_path):
 )
 def test_the_battery_notices(plain, check, reason):
     assert re.search(reason, failures(plain)[check])
+
+
+@pytest.mark.parametrize("library", ["random", "NumPy", "torch"])
+def test_the_battery_notices_a_change_to_global_random_state(library):
+    (failed,) = [o for o in tggbench.check(Seeding, {"library": library}) if o.state == "failed"]
+    assert failed.check == "global random state is untouched"
+    assert f"global generator of {library}," in failed.reason

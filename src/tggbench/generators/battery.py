@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -13,6 +14,7 @@ import numpy as np
 
 from tggbench.errors import InputError
 from tggbench.generators.base import CHECKPOINT, Generator
+from tggbench.generators.global_state import moved_by
 from tggbench.generators.registry import Model, recipe_of
 from tggbench.generators.search import Range
 from tggbench.graph import TemporalGraph
@@ -106,6 +108,7 @@ class _Battery:
             "different seeds give different graphs": self._varies,
             "a second fit starts afresh": self._starts_afresh,
             "the input is untouched": self._leaves_the_input,
+            "global random state is untouched": self._leaves_global_state,
             "a reload changes nothing": self._reloads,
             "tiny or gappy input works or is refused clearly": self._copes,
             "the search space holds valid settings": self._can_be_tuned,
@@ -161,14 +164,32 @@ class _Battery:
         rebuilt = real.with_events(real.events, features=real.features, labels=real.labels)
         _require(rebuilt == _test_graph(), "It changed the graph that it was given.")
 
+    def _leaves_global_state(self) -> None:
+        def use() -> None:
+            model = self.new().fit(_test_graph(nodes=12, snapshots=4), device="cpu")
+            _draw(model, 1)
+            with suppress(Exception):  # a reload has its own check
+                self._reloaded(model)
+
+        moved = moved_by(use)
+        _require(
+            not moved,
+            f"It seeds or draws from the global generator of {' and '.join(moved)}, which changes "
+            "its caller's numbers. Make one from the seed, as with numpy.random.default_rng(seed), "
+            "or work inside torch.random.fork_rng().",
+        )
+
     def _reloads(self) -> None:
         if not self._kind.can_be_saved():
             raise _NotApplicableError("It does not define how to be saved.")
+        same = _draw(self._reloaded(self._model), 1) == self._samples
+        _require(same, "The reloaded model samples differently.")
+
+    def _reloaded(self, model: Generator) -> Generator:
         with TemporaryDirectory() as folder:
             path = Path(folder) / "model.ckpt"
-            self._model._write_checkpoint(path)
-            loaded = self._kind._from_checkpoint(*CHECKPOINT.read_archive(path))
-        _require(_draw(loaded, 1) == self._samples, "The reloaded model samples differently.")
+            model._write_checkpoint(path)
+            return self._kind._from_checkpoint(*CHECKPOINT.read_archive(path))
 
     def _copes(self) -> None:
         for case, events in _AWKWARD.items():

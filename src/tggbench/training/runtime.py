@@ -1,5 +1,6 @@
 """Devices, seeds and weights: the state that torch keeps outside a module's mathematics."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -10,6 +11,8 @@ from torch.utils import deterministic
 from tggbench.arrays import AnyArray
 from tggbench.compiled import thread_count
 from tggbench.errors import InputError
+
+_turn = threading.RLock()
 
 
 def resolve_device(device: str) -> str:
@@ -23,7 +26,16 @@ def resolve_device(device: str) -> str:
 
 @contextmanager
 def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
-    """Make torch repeatable inside the block, and leave the caller's state as it was."""
+    """Make torch repeatable inside the block, and leave the caller's state as it was.
+
+    Dropout and new weights draw from one generator for the whole process, so threads take turns.
+    """
+    with _turn, _repeatable(seed, device):
+        yield
+
+
+@contextmanager
+def _repeatable(seed: int, device: str) -> Iterator[None]:
     threads = torch.get_num_threads()
     mode = torch.get_deterministic_debug_mode()
     fills = deterministic.fill_uninitialized_memory  # type: ignore[attr-defined]

@@ -39,6 +39,7 @@ class Dymond(Generator):
         self._module_type = DymondModule
 
     def _fit(self, graph: TemporalGraph, seed: int) -> None:
+        from tggbench.training.runtime import seeded
         from tggbench.training.trainer import run_trainer
 
         size = len(graph.linked_nodes)
@@ -50,7 +51,8 @@ class Dymond(Generator):
         self._linked_nodes = graph.linked_nodes
         self.module = self._module_type(size, graph.num_snapshots)
         batches = self.module.batches(graph.linked_events())
-        self.curves = run_trainer(self.module, batches, device="cpu")
+        with seeded(0):  # a loader draws a seed for its workers, which must not move the caller's
+            self.curves = run_trainer(self.module, batches, device="cpu")
 
     def _sample(self, seed: int, mode: str) -> TemporalGraph:
         snapshots = self.template.num_snapshots
