@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from tggbench.arrays import BigInts, Ints
+from tggbench.arrays import AnyArray, BigInts, Ints
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _START_DECIMALS = 30
@@ -122,6 +122,15 @@ class Bins:
         exact: dict[str, Any] = {name: Fraction(fields[name]) for name in ("origin", "width")}
         exact["kept"] = None if fields["kept"] is None else tuple(fields["kept"])
         return cls(**{**fields, **exact})
+
+
+def scaled(values: AnyArray, times: int, plus: int = 0, over: int = 1) -> AnyArray:
+    """``(values * times + plus) // over``, exactly: in int64, which is faster, if it fits."""
+    if values.dtype != object:
+        extent = max(1, -int(values.min(initial=0)), int(values.max(initial=0)))
+        if max(extent * abs(times) + abs(plus), over) > _INT64.max:
+            values = values.astype(object)
+    return (values * times + plus) // over
 
 
 def months_since_epoch(seconds: BigInts) -> BigInts:

@@ -71,7 +71,7 @@ def load(given: _Load) -> TemporalGraph:
     settle what a file leaves ambiguous, and an error names the one that is needed.
     """
     width = None if given.bin is None else str(given.bin)
-    binning = Binning(width, given.snapshots, given.drop_empty)
+    binning = Binning(width, given.snapshots, given.drop_empty, given.interactions)
     options = Options.of(given, Columns.of(given.columns), given.weights or False)
     graph = _graph(given.source, binning, options, bipartite=given.bipartite)
     if graph.info.get("synthetic") and _is_path(given.source):
@@ -138,8 +138,10 @@ def _graph(source: Any, binning: Binning, options: Options, *, bipartite: bool) 
                 f"--columns, --sheet and --bipartite are for files; {source} has its recipe."
             )
         return DATASETS[source].load(binning, weights=bool(options.weights))
-    if (graph := _whole_graph(source, options)) is not None:
-        if is_for_tables or binning != Binning() or (options.weights and graph.flows is None):
+    if (graph := _whole_graph(source, options, keep_rows=binning.keep_rows)) is not None:
+        lacks_rows = binning.keep_rows and graph.interactions is None
+        lacks_weights = options.weights and graph.flows is None
+        if is_for_tables or binning.cuts_anew or lacks_rows or lacks_weights:
             raise InputError(
                 "This graph already has its snapshots, so the reading options do not apply. "
                 "Leave them out, or convert it to CSV first."
@@ -159,8 +161,9 @@ def _graph(source: Any, binning: Binning, options: Options, *, bipartite: bool) 
         log.warning("%s: the options replace its sidecar's snapshots and isolated nodes.", source)
         bipartite = bipartite or has_sides
         rows = _own_rows(source, sidecar, options)
-    replace(rows, bipartite=rows.bipartite or bipartite).announce(rows.times if rows else None)
-    return rows.to_graph(binning, bipartite=bipartite)
+    rows = replace(rows, bipartite=rows.bipartite or bipartite)
+    rows.announce(rows.times if rows else None, keep_rows=binning.keep_rows)
+    return rows.to_graph(binning)
 
 
 def _cut(bins: Bins) -> tuple[object, ...]:
@@ -175,13 +178,15 @@ def _is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
-def _whole_graph(source: Any, options: Options) -> TemporalGraph | None:
+def _whole_graph(source: Any, options: Options, *, keep_rows: bool = False) -> TemporalGraph | None:
     """The graph of a source that is made of snapshots; None for an edge list."""
     if isinstance(source, TemporalGraph):
         return source
     if not _is_path(source):
         snapshots = snapshots_in(source)
-        return None if snapshots is None else from_snapshots(snapshots, options)
+        return (
+            None if snapshots is None else from_snapshots(snapshots, options, keep_rows=keep_rows)
+        )
     path = _existing(source)
     if path.suffix.lower() != ".npz":
         return None

@@ -25,13 +25,15 @@ class Dataset:
     synthetic: bool = False
     weighted_recipe: recipes.Recipe | None = None
     """Gives the same graph with its weights."""
+    has_interactions: bool = True
+    """Its rows say more than its snapshots: a direction, or a finer time."""
 
     @property
     def is_local(self) -> bool:
         return all(local_copies(file) for file in self.files)
 
     def load(self, binning: Binning, *, weights: bool = False) -> TemporalGraph:
-        self._recipe(weights)  # refuse before downloading
+        self._recipe(weights, binning)  # refuse before downloading
         return self.build([fetch(file) for file in self.files], binning, weights=weights)
 
     def build(
@@ -40,10 +42,14 @@ class Dataset:
         """Follow the recipe. A width of the user's replaces the dataset's whole binning."""
         if not binning.sets_width:
             drop_empty = binning.drop_empty or self.binning.drop_empty
-            binning = replace(self.binning, drop_empty=drop_empty)
-        return self._recipe(weights)(files, binning)
+            width, parts = self.binning.width, self.binning.snapshots
+            binning = replace(binning, width=width, snapshots=parts, drop_empty=drop_empty)
+        return self._recipe(weights, binning)(files, binning)
 
-    def _recipe(self, weights: bool) -> recipes.Recipe:
+    def _recipe(self, weights: bool, binning: Binning) -> recipes.Recipe:
+        if binning.keep_rows and not self.has_interactions:
+            names = ", ".join(name for name, other in DATASETS.items() if other.has_interactions)
+            raise InputError(f"This dataset has no direction or exact times. These have: {names}.")
         recipe = self.weighted_recipe if weights else self.recipe
         if recipe is None:
             names = ", ".join(name for name, other in DATASETS.items() if other.weighted_recipe)
@@ -61,7 +67,8 @@ def _synthetic(
             raise InputError("A synthetic family has its own snapshots and cannot be binned.")
         return family()
 
-    return Dataset(f"Synthetic: {summary}", credit, "Made on demand", (), recipe, synthetic=True)
+    title, terms = f"Synthetic: {summary}", "Made on demand"
+    return Dataset(title, credit, terms, (), recipe, synthetic=True, has_interactions=False)
 
 
 def _school(summary: str, credit: str, folder: str, checksums: dict[str, str]) -> Dataset:
@@ -106,6 +113,7 @@ DATASETS: dict[str, Dataset] = {
         ),
         recipes.insecta,
         in_study=True,
+        has_interactions=False,
     ),
     "twitter_tennis": Dataset(
         "Mentions during Roland-Garros 2017, with 16 features",
@@ -191,6 +199,7 @@ DATASETS: dict[str, Dataset] = {
         # One snapshot for each time value, whether it is a year or a time stamp.
         Binning("1", drop_empty=True),
         in_study=True,
+        has_interactions=False,
     ),
     "collegemsg": Dataset(
         "Messages among students, weekly; needs no network",

@@ -137,7 +137,7 @@ def _with_features(
     rows: EdgeList, features: Floats, binning: Binning, weights: Sequence[float] | None
 ) -> TemporalGraph:
     if weights is not None:
-        rows = replace(rows, weights=np.array(weights, dtype=np.float64))
+        rows = replace(rows, weights=list(map(str, weights)))
     graph = rows.to_graph(binning, isolated=map(str, range(len(features[0]))))
     if graph.bins is None or graph.bins.width != 1 or graph.num_snapshots != len(features):
         log.warning("The features of %s belong to its own snapshots and are left out.", rows.name)

@@ -33,6 +33,9 @@ class Original(Source):
     weights: bool | str | int | None = _option(
         "Keep edge weights; auto takes the usual column.", "COLUMN"
     )
+    interactions: bool = _option(
+        "Keep every row: its direction, exact time and, with --weights, amount.", default=False
+    )
     features: Any = _option("Node features: id, perhaps t, and numbers.", "FILE", yaml=str | None)
     labels: Any = _option("Node labels: id and label.", "FILE", yaml=str | None)
 

@@ -42,6 +42,8 @@ class Binning:
     width: str | None = None
     snapshots: int | None = None
     drop_empty: bool = False
+    keep_rows: bool = False
+    """The graph holds the rows too, as interactions."""
 
     def __post_init__(self) -> None:
         if self.width is not None and self.snapshots is not None:
@@ -55,6 +57,11 @@ class Binning:
                 "--bin must be a positive number or a duration such as 30s, 15min, 1h, 1d, 1w, "
                 f"1mo or 1y, not {width!r}."
             )
+
+    @property
+    def cuts_anew(self) -> bool:
+        """Whether it says anything about the snapshots."""
+        return self != Binning(keep_rows=self.keep_rows)
 
     @property
     def sets_width(self) -> bool:

@@ -4,25 +4,28 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
-from typing import Any
-from unicodedata import normalize
+from typing import Any, cast
 
 import numpy as np
 
-from tggbench.arrays import Floats, Ints, Mask
+from tggbench.arrays import Ints, Mask
 from tggbench.bins import Bins
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
+from tggbench.interactions import Interactions
+from tggbench.io.parsing.amounts import as_floats, as_units
 from tggbench.io.parsing.binning import Binning, bin_times, binning_of_moments, without_empty_bins
+from tggbench.io.parsing.ids import SIDE_PREFIXES, lookalikes, natural_order
+from tggbench.io.parsing.texts import Coded, chained, coded
+from tggbench.io.parsing.ticks import ticks_of
 from tggbench.io.parsing.times import Spelling, Times, parse_times
 from tggbench.io.storage.spreadsheets import SPREADSHEET_ERROR
 
 log = logging.getLogger(__name__)
 
-SIDE_PREFIXES = ("src:", "dst:")
 MAX_SPELL_EDGES = 20_000_000
-_DIGITS = re.compile(r"(\d+)", re.ASCII)
 _SPOILED_ID = re.compile(rf"\d[.,]\d+E\+\d\d|{SPREADSHEET_ERROR}", re.ASCII)
 _ESCAPED_ID = re.compile("'[-=+@]")
 
@@ -46,7 +49,8 @@ class EdgeList:
     """The times of the source's own snapshots, with an edge or not."""
     nodes: Sequence[str] = ()
     """Those that the source declares, with an edge or not."""
-    weights: Floats | None = None
+    weights: Sequence[str] | None = None
+    """As ``plain_numbers`` gives them, so that they keep every digit."""
     bipartite: bool = False
     directed: bool | None = None
     notes: Sequence[str] = ()
@@ -55,6 +59,10 @@ class EdgeList:
     has_header: bool = True
 
     def __post_init__(self) -> None:
+        shared = [getattr(column, "distinct", None) for column in (self.sources, self.targets)]
+        if shared[0] is None or shared[0] is not shared[1]:
+            sources, targets = coded(self.sources, self.targets)
+            vars(self).update(sources=sources, targets=targets)
         columns = {"source": self.sources, "target": self.targets, "time": self.time_texts}
         for role, column in columns.items():
             if "" in column:
@@ -74,8 +82,13 @@ class EdgeList:
         return f"{self.name if self.files is None else self.files[row]}, {position}"
 
     @property
-    def all_time_texts(self) -> list[str]:
-        return [*self.time_texts, *self.until, *self.moments]
+    def all_time_texts(self) -> Sequence[str]:
+        return chained([self.time_texts, self.until, self.moments])
+
+    @property
+    def ends(self) -> tuple[Coded, Coded]:
+        """The sources and the targets, over one list of ids."""
+        return cast(Coded, self.sources), cast(Coded, self.targets)
 
     @cached_property
     def times(self) -> Times:
@@ -83,19 +96,18 @@ class EdgeList:
 
     @property
     def columns_share_ids(self) -> bool:
-        return not set(self.sources).isdisjoint(self.targets)
+        return bool((self.ends[0].used & self.ends[1].used).any())
 
     def check_lookalike_ids(self) -> None:
         """Ids are kept exactly, so a stray space or a float column would split a node in two."""
         spelling: dict[str, str] = {}
-        for column in (self.sources, self.targets):
-            for node in dict.fromkeys(column):
-                twin = spelling.setdefault(node.strip(), node)
-                if twin != node:
-                    raise InputError(
-                        f"{self.place(column.index(node))}: the ids {node!r} and {twin!r} differ "
-                        "only by spaces. Remove the spaces, or rename one of them."
-                    )
+        for node in self.ends[0].distinct:
+            if (twin := spelling.setdefault(node.strip(), node)) != node:
+                column = self.sources if node in self.sources else self.targets
+                raise InputError(
+                    f"{self.place(column.index(node))}: the ids {node!r} and {twin!r} differ "
+                    "only by spaces. Remove the spaces, or rename one of them."
+                )
         if twins := lookalikes(spelling):
             log.warning("%s: ids are exact text, so %a and %a differ.", self.name, *twins)
         if spoiled := next(filter(_SPOILED_ID.fullmatch, spelling), None):
@@ -103,10 +115,14 @@ class EdgeList:
         if escaped := next(filter(_ESCAPED_ID.match, spelling), None):
             log.warning("%s has no sidecar, so the id %a keeps its apostrophe.", self.name, escaped)
 
-    def announce(self, times: Times | None) -> None:
+    def announce(self, times: Times | None, *, keep_rows: bool = False) -> None:
         """Say in one notice how the source was read."""
         notes = [*self.notes, times.note if times else ""]
-        if not self.bipartite and self._has_direction(is_worth_a_notice=any(notes)):
+        if keep_rows and self.directed is False:
+            notes.append("Its edges have no direction, so each is kept as it is written.")
+        elif not (keep_rows or self.bipartite) and self._has_direction(
+            is_worth_a_notice=any(notes)
+        ):
             notes.append("Direction is ignored.")
         if any(notes):
             log.warning("%s: %s", self.name, " ".join(filter(None, notes)))
@@ -116,29 +132,53 @@ class EdgeList:
             return self.directed
         if is_worth_a_notice:
             return True
-        pairs = set(zip(self.sources, self.targets, strict=True))
-        return any(u != v and (v, u) in pairs for u, v in pairs)
+        sources, targets = (column.codes for column in self.ends)
+        pairs = np.minimum(sources, targets) << 31 | np.maximum(sources, targets)
+        arcs = np.sort(2 * pairs + (sources < targets))  # tied keys are equal arcs
+        return bool((arcs[1:] ^ arcs[:-1] == 1).any())
 
     def with_side_prefixes(self) -> "EdgeList":
         """Keep user 1 and item 1 apart, as ``src:1`` and ``dst:1``."""
-        unlinked = set(self.nodes).difference(self.sources, self.targets)
-        return replace(
-            self,
-            sources=[SIDE_PREFIXES[0] + node for node in self.sources],
-            targets=[SIDE_PREFIXES[1] + node for node in self.targets],
-            nodes=[SIDE_PREFIXES[0] + node for node in unlinked],
+        unlinked = set(self.nodes).difference(self.ends[0].distinct)
+        sources, targets = (
+            Coded([prefix + node for node in column.distinct], column.codes)
+            for prefix, column in zip(SIDE_PREFIXES, self.ends, strict=True)
         )
+        nodes = [SIDE_PREFIXES[0] + node for node in unlinked]
+        return replace(self, sources=sources, targets=targets, nodes=nodes)
+
+    def with_ids(self, rename: Callable[[str], str]) -> "EdgeList":
+        ids = list(map(rename, self.ends[0].distinct))
+        sources, targets = coded(*(Coded(ids, column.codes) for column in self.ends))
+        return replace(self, sources=sources, targets=targets)
 
     def node_ids(self, isolated: Iterable[str] = ()) -> list[str]:
         """The ids in natural order, so that the order of the rows does not matter."""
-        return sorted({*self.sources, *self.targets, *self.nodes, *isolated}, key=natural_key)
+        ids = self.ends[0].distinct
+        if others := {*self.nodes, *isolated}:
+            ids = [*ids, *others.difference(ids)]
+        return [ids[node] for node in natural_order(ids)]
 
     def events(self, node_ids: Sequence[str], snapshots: Ints) -> Ints:
         """``snapshots`` has one for each of ``times``. A spell gives a row in all it spans."""
-        position = {node: index for index, node in enumerate(node_ids)}
-        ends = [[position[node] for node in column] for column in (self.sources, self.targets)]
+        position = dict(zip(node_ids, range(len(node_ids)), strict=True))
+        nodes = np.array([position[node] for node in self.ends[0].distinct], dtype=np.int64)
         rows, snapshots = self._spread(snapshots)
-        return np.column_stack([*np.array(ends, dtype=np.int64)[:, rows], snapshots])
+        return np.column_stack([*(nodes[column.codes[rows]] for column in self.ends), snapshots])
+
+    def interactions(
+        self, sources: Ints, targets: Ints, ticks: Ints, resolution: Fraction
+    ) -> Interactions:
+        """The rows at these nodes and times, with their weights as exact amounts."""
+        if self.until and list(self.until) != list(self.time_texts):
+            raise InputError(
+                f"{self.name} has edges that last for spells, while an interaction has one time. "
+                "Leave out --interactions."
+            )
+        amounts, decimals = (
+            (None, 0) if self.weights is None else as_units(self.weights, self.place)
+        )
+        return Interactions(sources, targets, ticks, resolution, amounts, decimals)
 
     def to_graph(
         self,
@@ -153,10 +193,11 @@ class EdgeList:
         bipartite = bipartite or self.bipartite
         rows = self.with_side_prefixes() if bipartite and self.columns_share_ids else self
         ids = rows.node_ids(isolated)
-        is_edge = np.array([u != v for u, v in zip(rows.sources, rows.targets, strict=True)])
-        snapshots, bins = self._binned(binning, is_edge)
+        snapshots, bins = self._binned(binning, rows.ends[0].codes != rows.ends[1].codes)
         events = rows.events(ids, snapshots)
-        weights = None if self.weights is None else self.weights[self._spread(snapshots)[0]]
+        weights = None
+        if self.weights is not None and not binning.keep_rows:
+            weights = as_floats(self.weights)[self._spread(snapshots)[0]]
         if weights is not None and binning.drop_empty:
             # A self loop in a dropped bin is filed under the next, which must not get its weight.
             times = self.times
@@ -165,16 +206,17 @@ class EdgeList:
             weights = np.where(np.isin(own, own[events[:, 0] != events[:, 1]]), weights, 0)
         if self.until and binning.drop_empty:
             events, bins = without_empty_bins(events, bins)
-        targets = set(rows.targets)
-        return TemporalGraph(
-            events,
-            node_ids=ids,
-            num_snapshots=bins.num_snapshots,
-            weights=weights,
-            labels=[label_of(node) for node in ids] if label_of else None,
-            sides=[node in targets for node in ids] if bipartite else None,
-            bins=bins,
-        )
+        fields: dict[str, Any] = {
+            "node_ids": ids,
+            "labels": [label_of(node) for node in ids] if label_of else None,
+            "sides": np.bincount(events[:, 1], minlength=len(ids)) > 0 if bipartite else None,
+        }
+        if binning.keep_rows:
+            ticks = ticks_of(self.name, self.times, events[: len(self), 2], bins)
+            held = self.interactions(events[:, 0], events[:, 1], *ticks)
+            return TemporalGraph.from_interactions(held, bins, **fields)
+        length = bins.num_snapshots
+        return TemporalGraph(events, num_snapshots=length, weights=weights, bins=bins, **fields)
 
     def _binned(self, binning: Binning, is_edge: Mask) -> tuple[Ints, Bins]:
         others = len(self.until) + len(self.moments)
@@ -199,32 +241,3 @@ class EdgeList:
             )
         shifts = firsts - (np.cumsum(lengths) - lengths)
         return np.repeat(rows, lengths), np.arange(lengths.sum()) + np.repeat(shifts, lengths)
-
-
-def has_side_prefixes(graph: TemporalGraph) -> bool:
-    """Whether every id is its side's prefix and then an id of the user's."""
-    return graph.sides is not None and all(
-        node.startswith(SIDE_PREFIXES[side]) and node not in SIDE_PREFIXES
-        for node, side in zip(graph.node_ids, graph.sides.tolist(), strict=True)
-    )
-
-
-def lookalikes(texts: Iterable[str]) -> tuple[str, str] | None:
-    """The first two texts that a person would take for one."""
-    alike: dict[str, str] = {}
-    for text in texts:
-        key = normalize("NFKC", text).casefold().removesuffix(".0").removesuffix(".")
-        if (twin := alike.setdefault(key, text)) != text:
-            return twin, text
-    return None
-
-
-def natural_key(text: str) -> tuple[list[Any], str]:
-    """Order text as people do.
-
-    >>> sorted(["ant10", "7", "ant9", "007", "10"], key=natural_key)
-    ['007', '7', '10', 'ant9', 'ant10']
-    """
-    parts: list[Any] = _DIGITS.split(text)
-    parts[1::2] = [(len(digits.lstrip("0")), digits.lstrip("0")) for digits in parts[1::2]]
-    return parts, text

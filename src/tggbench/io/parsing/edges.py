@@ -2,11 +2,11 @@
 
 from tggbench.errors import InputError
 from tggbench.io.parsing import names
+from tggbench.io.parsing.amounts import plain_numbers
 from tggbench.io.parsing.columns import COLUMN_NAMES, position_of
 from tggbench.io.parsing.dates import is_time_of_day
 from tggbench.io.parsing.edgelist import EdgeList
 from tggbench.io.parsing.layouts import Layout, konect_kind
-from tggbench.io.parsing.numbers import parse_floats
 from tggbench.io.parsing.options import Options
 from tggbench.io.parsing.text_table import Cells, Table
 from tggbench.io.parsing.times import Spelling, is_date
@@ -36,7 +36,7 @@ def edges_of(table: Table, options: Options, moment: str = "") -> EdgeList:
     )
     weights = None
     if weight is not None:
-        weights = parse_floats(
+        weights = plain_numbers(
             cells.columns[-1],
             lambda row: f"{place_of(table, cells, row)}, {table.title(weight)}",
             options.decimal,

@@ -11,7 +11,8 @@ from tggbench.bins import Bins
 from tggbench.errors import InputError
 from tggbench.graph import MAX_SNAPSHOTS, TemporalGraph
 from tggbench.io.parsing.binning import MAX_NUMBERED_SPAN
-from tggbench.io.parsing.edgelist import SIDE_PREFIXES, EdgeList, has_side_prefixes
+from tggbench.io.parsing.edgelist import EdgeList
+from tggbench.io.parsing.ids import SIDE_PREFIXES, has_side_prefixes
 from tggbench.io.parsing.times import Spelling, Times, parse_times
 
 log = logging.getLogger(__name__)

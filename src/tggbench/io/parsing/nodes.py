@@ -15,10 +15,11 @@ from tggbench.bins import Bins
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
 from tggbench.io.parsing import names
-from tggbench.io.parsing.edgelist import SIDE_PREFIXES, has_side_prefixes, lookalikes
+from tggbench.io.parsing.amounts import as_floats, plain_numbers
 from tggbench.io.parsing.edges import place_of
 from tggbench.io.parsing.generated import parse_either_way
-from tggbench.io.parsing.numbers import is_number, parse_floats
+from tggbench.io.parsing.ids import SIDE_PREFIXES, has_side_prefixes, lookalikes
+from tggbench.io.parsing.numbers import is_number
 from tggbench.io.parsing.options import Options
 from tggbench.io.parsing.text_table import Table
 from tggbench.io.parsing.times import Spelling
@@ -153,7 +154,7 @@ def _numbers(side: _Joined, taken: list[int], options: Options) -> Floats:
 
     texts = [text for i in taken for text in side.columns[i]]
     decimal = side.table.borrowed_decimal(options.decimal)
-    values = parse_floats(texts, place, decimal, semicolons=side.table.semicolons)
+    values = as_floats(plain_numbers(texts, place, decimal, semicolons=side.table.semicolons))
     return values.reshape(len(taken), -1).T
 
 

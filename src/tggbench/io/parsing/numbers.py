@@ -1,13 +1,9 @@
 """Numbers as people write them, with a decimal point or a decimal comma."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from fractions import Fraction
-from math import isfinite, nan
 
-import numpy as np
-
-from tggbench.arrays import Floats
 from tggbench.errors import InputError
 
 DECIMAL_MARKS = ("point", "comma")
@@ -25,14 +21,14 @@ def parse_number(text: str, decimal: str = "point") -> int | Fraction | None:
     >>> parse_number("1,500"), parse_number("1,500", "comma"), parse_number("1,5")
     (1500, Fraction(3, 2), None)
     """
-    text = _plain(text, decimal)
+    text = plain_number(text, decimal)
     if not _NUMBER.fullmatch(text):
         return None
     return int(text) if text.isdigit() else Fraction(text)
 
 
 def is_number(text: str) -> bool:
-    return any(_NUMBER.fullmatch(_plain(text, decimal)) for decimal in DECIMAL_MARKS)
+    return any(_NUMBER.fullmatch(plain_number(text, decimal)) for decimal in DECIMAL_MARKS)
 
 
 def decimal_mark(texts: Collection[str], where: Callable[[str], str], *, semicolons: bool) -> str:
@@ -55,36 +51,9 @@ def decimal_mark(texts: Collection[str], where: Callable[[str], str], *, semicol
     return "point"
 
 
-def parse_floats(
-    texts: Sequence[str], place: Callable[[int], str], decimal: str | None, *, semicolons: bool
-) -> Floats:
-    """Finite numbers, all written in one way. ``place`` names a cell in an error."""
-
-    def where(text: str) -> str:
-        return place(texts.index(text))
-
-    value_of = dict.fromkeys(texts, nan)
-    decimal = decimal or decimal_mark(value_of, where, semicolons=semicolons)
-    for text in value_of:
-        value_of[text] = _float(_plain(text, decimal))
-        if not isfinite(value_of[text]):
-            raise InputError(
-                f"{where(text)}: {text!r} is not a finite number with a decimal {decimal}. "
-                "Mend the value."
-            )
-    return np.array([value_of[text] for text in texts], dtype=np.float64)
-
-
-def _plain(text: str, decimal: str) -> str:
+def plain_number(text: str, decimal: str) -> str:
     """With a decimal point and no thousands marks. Empty if such a mark is out of place."""
     text = text.strip()
     if grouped := _GROUPED[decimal].fullmatch(text):
         text = text.replace(grouped[1], "")
     return "" if _THOUSANDS[decimal] in text else text.replace(",", ".")
-
-
-def _float(text: str) -> float:
-    try:
-        return nan if "_" in text else float(text)
-    except ValueError:
-        return nan

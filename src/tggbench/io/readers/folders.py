@@ -7,10 +7,9 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import PurePath
 
-import numpy as np
-
 from tggbench.errors import InputError
 from tggbench.io.parsing.edgelist import EdgeList
+from tggbench.io.parsing.texts import chained
 from tggbench.io.parsing.times import is_date, is_time
 
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.](\d\d)(?:[-_.](\d\d))?(?!\d)", re.ASCII)
@@ -85,15 +84,15 @@ def joined(name: str, parts: Sequence[EdgeList]) -> EdgeList:
     return replace(
         first,
         name=name,
-        sources=list(chain.from_iterable(part.sources for part in parts)),
-        targets=list(chain.from_iterable(part.targets for part in parts)),
-        time_texts=list(chain.from_iterable(part.time_texts for part in parts)),
-        lines=list(chain.from_iterable(part.lines or () for part in parts)),
+        sources=chained([part.sources for part in parts]),
+        targets=chained([part.targets for part in parts]),
+        time_texts=chained([part.time_texts for part in parts]),
+        lines=list(chain.from_iterable(() if part.lines is None else part.lines for part in parts)),
         files=[part.name for part in parts for _ in range(len(part))],
         spelling=replace(first.spelling, decimal="point") if moments else first.spelling,
         moments=moments,
         nodes=list({node: None for part in parts for node in part.nodes}),
-        weights=np.concatenate(weights) if weights else None,
+        weights=chained(weights) if weights else None,
         notes=[
             summary if moments else f"its {len(parts)} files are joined into one edge list.",
             *dict.fromkeys(note for part in filled for note in part.notes),

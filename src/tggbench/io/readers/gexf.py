@@ -8,11 +8,12 @@ from decimal import Decimal
 from xml.etree.ElementTree import Element
 
 from tggbench.errors import InputError
+from tggbench.io.parsing.amounts import plain_numbers
 from tggbench.io.parsing.dates import parse_date
 from tggbench.io.parsing.edgelist import EdgeList
 from tggbench.io.parsing.edges import ANY_WEIGHTS
 from tggbench.io.parsing.names import usual_times
-from tggbench.io.parsing.numbers import parse_floats, parse_number
+from tggbench.io.parsing.numbers import parse_number
 from tggbench.io.parsing.options import Options
 from tggbench.io.parsing.text_table import Table
 from tggbench.io.parsing.times import Spelling, parse_times
@@ -88,7 +89,7 @@ def _with_weights(rows: EdgeList, edges: list[Element], options: Options) -> Edg
     if varying or options.weights not in (True, ANY_WEIGHTS, "weight"):
         raise InputError(f"{rows.name}: only a fixed weight can be read, with --weights weight.")
     texts = [edges[number - 1].get("weight", "1") for number in rows.lines or ()]
-    return replace(rows, weights=parse_floats(texts, rows.place, "point", semicolons=False))
+    return replace(rows, weights=plain_numbers(texts, rows.place, "point", semicolons=False))
 
 
 def _closed(

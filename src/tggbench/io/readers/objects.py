@@ -3,13 +3,19 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
+from tggbench.bins import Bins
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph
 from tggbench.io.parsing import names
-from tggbench.io.parsing.edgelist import EdgeList, natural_key
+from tggbench.io.parsing.amounts import as_floats
+from tggbench.io.parsing.edgelist import EdgeList
 from tggbench.io.parsing.edges import edges_of
+from tggbench.io.parsing.ids import natural_key
 from tggbench.io.parsing.options import Options
 from tggbench.io.parsing.text_table import Table
 from tggbench.io.parsing.times import Spelling
@@ -31,7 +37,7 @@ def snapshots_in(source: Any) -> Sequence[Any] | None:
     return None
 
 
-def from_snapshots(snapshots: Sequence[Any], options: Options) -> TemporalGraph:
+def from_snapshots(snapshots: Sequence[Any], options: Options, *, keep_rows: bool) -> TemporalGraph:
     """One snapshot for each graph. Nodes are matched across them by equality."""
     nodes = sorted(
         {node for snapshot in snapshots for node in snapshot}, key=lambda n: natural_key(str(n))
@@ -47,9 +53,14 @@ def from_snapshots(snapshots: Sequence[Any], options: Options) -> TemporalGraph:
     table = edge_table("The NetworkX graphs", edges, (), is_directed)
     ends = replace(options.columns, chosen=("1", "2"), in_folder=True)
     rows = edges_of(table, replace(options, columns=ends), moment="0")
-    (rows if table.width > 2 else replace(rows, notes=())).announce(None)
+    (rows if table.width > 2 else replace(rows, notes=())).announce(None, keep_rows=keep_rows)
     ids = [str(node) for node in nodes]
-    return TemporalGraph(events, node_ids=ids, num_snapshots=len(snapshots), weights=rows.weights)
+    if keep_rows:
+        sources, targets, ticks = np.array(events, dtype=np.int64).reshape(-1, 3).T
+        held = rows.interactions(sources, targets, ticks, Fraction(1))
+        return TemporalGraph.from_interactions(held, Bins.numbered(len(snapshots)), node_ids=ids)
+    weights = None if rows.weights is None else as_floats(rows.weights)
+    return TemporalGraph(events, node_ids=ids, num_snapshots=len(snapshots), weights=weights)
 
 
 def edges_of_object(source: Any, options: Options) -> EdgeList:

@@ -10,7 +10,8 @@ import numpy as np
 from tggbench.arrays import AnyArray
 from tggbench.bins import Bins
 from tggbench.graph import TemporalGraph
-from tggbench.io.parsing.edgelist import EdgeList, has_side_prefixes, natural_key
+from tggbench.io.parsing.edgelist import EdgeList
+from tggbench.io.parsing.ids import has_side_prefixes, natural_order
 from tggbench.io.storage.files import sha256_of
 from tggbench.io.storage.formats import Format
 from tggbench.io.storage.spreadsheets import from_text
@@ -39,7 +40,7 @@ def write_sidecar(
         "isolated": [ids[node] for node in isolated],
         "isolated_sides": None if graph.sides is None else graph.sides[isolated].tolist(),
         "side_prefixes": has_side_prefixes(graph),
-        "node_order": None if list(ids) == sorted(ids, key=natural_key) else ids,
+        "node_order": None if natural_order(ids) == list(range(len(ids))) else ids,
     }
     if spreadsheet_safe:
         SIDECAR.write_json(path, {**content, "spreadsheet_safe": True})

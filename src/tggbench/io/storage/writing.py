@@ -12,7 +12,7 @@ from typing import Any
 from tggbench.errors import InputError, require_known
 from tggbench.graph import TemporalGraph, side_zero_first
 from tggbench.io.parsing.columns import COLUMN_NAMES
-from tggbench.io.parsing.edgelist import SIDE_PREFIXES, has_side_prefixes
+from tggbench.io.parsing.ids import SIDE_PREFIXES, has_side_prefixes
 from tggbench.io.storage.files import atomic_path, refuse_folder, sha256_of
 from tggbench.io.storage.sidecar import sidecar_path, write_sidecar
 from tggbench.io.storage.spreadsheets import as_text
