@@ -9,6 +9,7 @@ many y it has, and each y likewise. The lists are the events of a pair, or of a 
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import permutations, product
+from typing import TypeAlias
 
 import numpy as np
 
@@ -34,6 +35,7 @@ _TALLIES = (
 _SHAPE = (len(_TALLIES), 2, 2, 2, 3)
 """The tally; whether x, y and z are turned; and whether z comes first, second or third."""
 _LARGEST = 2**63 - 1
+_Lists: TypeAlias = tuple[Ints, Ints, Ints, Ints, Ints, Ints, Ints]
 
 
 def count_motifs(sources: Ints, targets: Ints, ticks: Ints, delta: int) -> Ints:
@@ -46,17 +48,18 @@ def count_motifs(sources: Ints, targets: Ints, ticks: Ints, delta: int) -> Ints:
     [('bc', 'ca')]
     """
     rows = np.flatnonzero(sources != targets)
-    if len(rows) < 3 or delta < 2:
-        return np.zeros((6, 6), np.int64)
     rows = rows[np.argsort(ticks[rows], kind="stable")]
-    span = int(ticks[rows[-1]]) - int(ticks[rows[0]])
+    span = int(ticks[rows[-1]]) - int(ticks[rows[0]]) if len(rows) else 0
+    if min(delta, span) < 2:
+        return np.zeros((6, 6), np.int64)
     if span >= _LARGEST:
         raise InputError("These times span more steps than 64 bits hold. Round them.")
-    lists = _lists(sources[rows], targets[rows], ticks[rows])
+    delta = min(int(delta), span)
+    lists = _lists(sources[rows], targets[rows], ticks[rows], delta)
 
     def counted(kind: type) -> AnyArray:
         tallies = np.zeros(_SHAPE, kind)
-        _tally_all(*lists, min(int(delta), span), tallies)
+        _tally_all(*lists, delta, tallies)
         grid: AnyArray = _to_cells() @ tallies.ravel()
         return grid.reshape(6, 6)
 
@@ -67,7 +70,7 @@ def count_motifs(sources: Ints, targets: Ints, ticks: Ints, delta: int) -> Ints:
     return counted(np.int64)
 
 
-def _lists(sources: Ints, targets: Ints, ticks: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
+def _lists(sources: Ints, targets: Ints, ticks: Ints, delta: int) -> _Lists:
     """Each node's events and then each pair's, in order of time, as ``_tally_all`` takes them."""
     ends = np.column_stack([sources, targets])
     activity = np.bincount(ends.ravel())
@@ -80,6 +83,9 @@ def _lists(sources: Ints, targets: Ints, ticks: Ints) -> tuple[Ints, Ints, Ints,
     keys = keys[by_pair]
     firsts = np.flatnonzero(np.diff(keys, prepend=-1))
     lower, higher = np.divmod(keys[firsts], size)
+    # An instance lies in two successive spells of delta, so its events all mark the later one.
+    spells = ticks[by_pair] // delta
+    marked = 1 << spells % 64 | 1 << (spells + 1) % 64
     return (
         np.concatenate([ticks[by_node // 2], ticks[by_pair]]),
         np.cumsum(np.concatenate([[0], by_node % 2, (ends[:, 0] > ends[:, 1])[by_pair]])),
@@ -87,6 +93,7 @@ def _lists(sources: Ints, targets: Ints, ticks: Ints) -> tuple[Ints, Ints, Ints,
         np.append(firsts, len(keys)) + len(by_node),
         offsets_of(lower, size),
         higher,
+        np.bitwise_or.reduceat(marked, firsts),
     )
 
 
@@ -98,6 +105,7 @@ def _tally_all(
     of_pair: Ints,
     pairs_of: Ints,
     higher: Ints,
+    spells: Ints,
     delta: int,
     tallies: AnyArray,
 ) -> None:
@@ -114,7 +122,8 @@ def _tally_all(
                     _tally(times, turned, pair, pair, thirds[tally], delta, tallies, tally)
             for vw in range(pairs_of[v], pairs_of[v + 1]):
                 uw = pair_with[higher[vw]]
-                if uw < pairs_of[u]:  # none, or one of an earlier node
+                # There may be no such pair, or only an earlier node's; or no time in common.
+                if uw < pairs_of[u] or not spells[uv] & spells[uw] & spells[vw]:
                     continue
                 sides = (pair, (of_pair[uw], of_pair[uw + 1]), (of_pair[vw], of_pair[vw + 1]))
                 busiest = 0  # is searched, and never walked through
