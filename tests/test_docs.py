@@ -87,7 +87,7 @@ def test_the_citation_names_this_release():
 
 
 def test_every_score_is_defined():
-    pages = ("scores", "utility", "privacy", "copying", "nndr", "kernel")
+    pages = ("scores", "utility", "privacy", "copying", "nndr", "kernel", "interactions")
     text = "".join((ROOT / f"docs/{page}.md").read_text() for page in pages)
     names = {
         name.partition("/")[2].replace("_features", "").replace("_std", "")

@@ -80,7 +80,9 @@ class Result(Outcome):
     reading: dict[str, Any] = {}
     versions: dict[str, str] = {}
     data_hash: str | None = None
-    """The fingerprint of the original."""
+    """The fingerprint of the original, without its weights and interactions."""
+    interactions_hash: str | None = None
+    """The fingerprint of the original's interactions, if it has them."""
     info: dict[str, Any] = {}
     curves: dict[str, list[float | None]] = {}
     cost: dict[str, float | None] = {}

@@ -11,7 +11,13 @@ from tggbench.errors import InputError, require_known
 
 SUMMARY = "Summary"
 """The heading that comes first."""
-NEEDS = {"features": "node features", "labels": "node labels", "flows": "weights", "sides": "sides"}
+NEEDS = {
+    "features": "node features",
+    "labels": "node labels",
+    "flows": "weights",
+    "interactions": "interactions",
+    "sides": "sides",
+}
 """The optional parts of a ``TemporalGraph``, and what a sentence calls them."""
 
 Direction: TypeAlias = Literal["lower", "higher", "neither"]
@@ -41,7 +47,7 @@ class Score:
     range: tuple[float, float] = (-math.inf, math.inf)
     """A value outside it is a fault, and is reported as no value."""
     needs: tuple[str, ...] = ()
-    """Among ``features``, ``labels``, ``flows`` and ``sides``. Both graphs must have them."""
+    """Among ``features``, ``labels``, ``flows``, ``interactions`` and ``sides``, in both graphs."""
     heading: str = ""
     """Where it stands in a table, if not under its group's title."""
     by_id: bool = False

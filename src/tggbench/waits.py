@@ -16,7 +16,8 @@ def pooled_waits(owners: Ints, ticks: Ints) -> Ints:
     """
     order = np.lexsort((ticks, owners))
     steps = np.diff(ticks[order])
-    return steps[(np.diff(owners[order]) == 0) & (steps != 0)]
+    waits: Ints = steps[(np.diff(owners[order]) == 0) & (steps != 0)]
+    return waits
 
 
 def default_delta(sources: Ints, targets: Ints, ticks: Ints) -> int:

@@ -6,6 +6,7 @@ import threading
 import networkx as nx
 import numpy as np
 import pytest
+from ledgers import changed, drawn
 
 import tggbench
 from tggbench import InputError, Results
@@ -264,3 +265,17 @@ def test_the_commands_gate_holds_for_every_fit_and_a_failure_passes_none(run):
 def test_an_exit_in_a_users_code_passes_no_gate(run):
     printed = run(f"--model {__name__}:Quitting --require privacy/edge_overlap<0.5", 2)
     assert "called exit(0)" in printed.err
+
+
+def test_interactions_bring_their_scores_and_controls():
+    real = drawn(size=200)
+    usual = ["copy", "rewire", "configuration", "random"]
+    for graph, more in [
+        (real, ["shuffle-times", "shuffle-amounts"]),
+        (changed(real, amounts=None), ["shuffle-times"]),
+        (real.with_events(real.events), []),
+    ]:
+        found = tggbench.compare(graph, {}, fits=1, metrics="motifs")
+        assert [result.name for result in found] == usual + more
+    (copy,) = tggbench.compare(real, {"same": real}, controls=False)
+    assert (copy.scores["summary/interaction_error"], copy.scores["privacy/replayed"]) == (0, 1)

@@ -12,6 +12,8 @@ from tggbench.metrics.groups import Catalogue
 from strategies import random_graph
 
 MEMBERSHIP = list(Catalogue().known["membership"].scores)
+CONTROLS = [name for name in control_names() if not name.startswith("shuffle-")]
+BY_DEFAULT = {name for group in Catalogue().computed for name in group.scores}
 QUICK = "--metrics quality,temporal,overlap"
 
 
@@ -81,7 +83,7 @@ def test_generate_save_load_and_evaluate(run):
         run(f"evaluate real.csv b.npz real.csv --controls --population all {QUICK} --json").out
     )
     assert (report["protocol"], report["settings"]["population"]) == (1, "all")
-    assert [row["name"] for row in report["results"]] == ["b.npz", "real.csv", *control_names()]
+    assert [row["name"] for row in report["results"]] == ["b.npz", "real.csv", *CONTROLS]
     expected = tggbench.evaluate(
         tggbench.load("real.csv"), tggbench.load("a.csv"), QUICK.split()[1], population="all"
     )
@@ -94,7 +96,7 @@ def test_generate_save_load_and_evaluate(run):
 def test_the_table_keeps_names_as_text_and_fits_the_terminal(run):
     run("generate real.csv --model random -o [bold]x.npz")
     printed = run(f"evaluate real.csv [bold]x.npz --controls --set quantiles=0.25,0.75 {QUICK}").out
-    assert all(name in printed for name in ["[bold]x.npz", *control_names()])
+    assert all(name in printed for name in ["[bold]x.npz", *CONTROLS])
     assert printed.index("real previous snapshot") > printed.index("markov")
     assert "…" not in printed
     assert "No quality/features: The original has no node features." in printed
@@ -105,7 +107,7 @@ def test_every_group_is_scored_by_default(run):
         "results"
     ]
     expected = [
-        name for name in Catalogue().scores if "_features" not in name and name not in MEMBERSHIP
+        name for name in Catalogue().scores if "_features" not in name and name in BY_DEFAULT
     ]
     assert list(row["scores"]) == expected
     assert (row["scores"]["privacy/nndr_dtw"], row["scores"]["privacy/snapshot_overlap"]) == (0, 1)
@@ -130,7 +132,7 @@ def test_real_ids_are_named_on_request_only_and_never_in_a_report(run, tmp_path)
     assert "secret" not in run(command).out
     result = json.loads(run(f"{command} --exposed 20 --report r.html").out)
     assert {"secret", "n2"} <= {entry["node"] for entry in result["results"][0]["exposed"]}
-    assert [row["name"] for row in result["results"][1:]] == control_names()
+    assert [row["name"] for row in result["results"][1:]] == CONTROLS
     assert "secret" not in (tmp_path / "r.html").read_text()
 
 

@@ -18,6 +18,7 @@ from strategies import graphs, random_graph
 every_generator = pytest.mark.parametrize("name", registered())
 FEATURES = np.random.default_rng(0).normal(size=(6, 25, 2))
 REAL = random_graph(25, 6, 200, features=FEATURES, labels=list("abcde") * 5)
+UNVARIED = ("copy", "previous", "shuffle-times", "shuffle-amounts")
 
 
 class Outsider(tggbench.Generator):
@@ -47,7 +48,7 @@ def fitted(name):
 def test_the_shared_battery(name):
     kind = generator_class(name)
     outcomes = {o.check: o for o in run_battery(kind, {}) if o.state != "passed"}
-    skipped = ["different seeds give different graphs"] * (name in ("copy", "previous"))
+    skipped = ["different seeds give different graphs"] * (name in UNVARIED)
     skipped += ["the search space holds valid settings"] * kind.is_control
     assert {check: o.state for check, o in outcomes.items()} == dict.fromkeys(skipped, "skipped")
 

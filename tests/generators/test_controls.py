@@ -1,15 +1,18 @@
 from collections import Counter
+from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from ledgers import drawn, graph_of
 
 import tggbench
 from tggbench import TemporalGraph
 from tggbench.datasets import bipartite_concentration
 from tggbench.generators.registry import control_names
+from tggbench.interactions import Interactions
 
 from strategies import graphs, named_events, random_graph
 
@@ -112,3 +115,48 @@ def test_sides_are_kept_and_nothing_is_merged(name):
     fake = control(name, real)
     assert (fake.events[:, :2].sum(axis=1) % 2 == 1).all()
     assert (fake.sides.tolist(), fake.counts.merged) == ([0, 1] * 12, 0)
+
+
+LEDGER = drawn(size=300)
+WEIGHTED = random_graph(30, 6, 400, weights=np.arange(400), features=MARKS)
+
+
+def rows_of(graph, *columns):
+    return sorted(zip(*(getattr(graph.interactions, c).tolist() for c in columns), strict=True))
+
+
+@pytest.mark.parametrize("real", [WEIGHTED, LEDGER])
+def test_a_copy_equals_an_original_with_weights_or_interactions(real):
+    assert control("copy", real) == real
+
+
+@pytest.mark.parametrize("name", ["relabel", "shuffle", "shuffle-amounts"])
+def test_other_copies_carry_weights(name):
+    fake = control(name, WEIGHTED)
+    assert fake != WEIGHTED
+    assert sorted(fake.flows.weights) == sorted(WEIGHTED.flows.weights)
+
+
+@pytest.mark.parametrize(
+    ("name", "kept", "spoiled"),
+    [
+        ("relabel", ("ticks", "amounts"), "sources"),
+        ("shuffle", ("sources", "targets", "amounts"), "ticks"),
+        ("shuffle-times", ("sources", "targets", "amounts"), "ticks"),
+        ("shuffle-amounts", ("sources", "targets", "ticks"), "amounts"),
+    ],
+)
+def test_other_copies_carry_interactions(name, kept, spoiled):
+    fake = control(name, LEDGER)
+    assert rows_of(fake, *kept) == rows_of(LEDGER, *kept)
+    assert rows_of(fake, *kept, spoiled) != rows_of(LEDGER, *kept, spoiled)
+    if name.startswith("shuffle-"):
+        assert rows_of(fake, spoiled) == rows_of(LEDGER, spoiled)
+
+
+@pytest.mark.parametrize("name", ["relabel", "shuffle", "previous"])
+@pytest.mark.parametrize("width", ["7", "5/2", "1/3"])
+def test_interactions_change_no_controls_snapshots(name, width):
+    rows = Interactions(*np.random.default_rng(0).integers([9, 9, 14], size=(60, 3)).T)
+    real = graph_of(rows, width, int(14 / Fraction(width)) + 1, origin=0, dates=False)
+    assert control(name, real).data_hash == control(name, real.with_events(real.events)).data_hash

@@ -7,7 +7,7 @@ from functools import partial
 from numbers import Integral
 from typing import Any, TypeAlias
 
-from tggbench.analyses.evaluate import scored
+from tggbench.analyses.evaluate import scored, telling_controls
 from tggbench.analyses.fitting import Fit
 from tggbench.errors import InputError, reason_for, require_known
 from tggbench.generators.base import checked_seed
@@ -17,7 +17,7 @@ from tggbench.graph import TemporalGraph
 from tggbench.io.readers.objects import snapshots_in
 from tggbench.loading import load, load_generated, name_of
 from tggbench.metrics.evaluation import Evaluator
-from tggbench.metrics.groups import Metrics
+from tggbench.metrics.groups import DefaultMetrics, Metrics
 from tggbench.metrics.settings import EvaluationSettings
 from tggbench.progress import progress
 from tggbench.report.results import Results
@@ -26,8 +26,9 @@ from tggbench.terminal import printable
 
 log = logging.getLogger(__name__)
 
-QUICK_METRICS = ("quality", "temporal", "dynamics", "forecast", "overlap")
+QUICK_METRICS = DefaultMetrics(("quality", "temporal", "dynamics", "forecast", "overlap"))
 CONTROLS = ("copy", "rewire", "configuration", "random")
+_FOR_INTERACTIONS = ("shuffle-times", "shuffle-amounts")
 _SAME_GRAPH = (
     "%s gave one graph for two seeds, so it shows no spread. Its sample method should take `seed`."
 )
@@ -59,9 +60,10 @@ def compare(
     ``load_generated`` takes. A list of them stands for one program's runs with several seeds.
 
     The default ``metrics`` train no network; None is all of them. ``controls`` may name others
-    than copy, rewire, configuration and random. ``evaluation`` holds an ``Evaluator``'s settings,
-    and ``name`` is what the tables call the original. With ``holdout``, generators see all but
-    that share of the last snapshots, and only the forecast looks at those.
+    than copy, rewire, configuration and random. Where the original has interactions, their scores
+    and the controls that shuffle times and amounts join those defaults. ``evaluation`` holds an
+    ``Evaluator``'s settings, and ``name`` is what the tables call the original. With ``holdout``,
+    generators see all but that share of the last snapshots, and only the forecast looks at those.
 
     >>> real = TemporalGraph([(0, 1, 0), (1, 2, 0), (2, 3, 1), (0, 1, 2)])
     >>> results = compare(real, {"same": real, "mixed": "shuffle"}, fits=2, controls=False)
@@ -76,6 +78,8 @@ def compare(
     if not named and not chosen:
         raise InputError("Give at least one generator or graph to compare.")
     real = load(original)
+    if controls is True:
+        chosen += _controls([n for n in telling_controls(real) if n in _FOR_INTERACTIONS], named)
     given = {"seed": seed, "holdout": holdout or 0, **(evaluation or {})}
     settings = EvaluationSettings.checked(given, "evaluation").model_dump()
     evaluator = Evaluator(real, metrics, device=device, portraits=True, **settings)

@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Sequence
 
-from tggbench.generators.registry import control_names, generator
+from tggbench.generators.controls.base import Control
+from tggbench.generators.registry import control_names, generator, generator_class
 from tggbench.graph import TemporalGraph
 from tggbench.metrics.evaluation import Evaluator
 from tggbench.report.results import Results
@@ -31,8 +32,16 @@ def evaluate_each(
         results.append(
             about | scored(evaluator, graph) | most_exposed(evaluator.original, graph, exposed)
         )
-    results += (_control(evaluator, dataset, name, seed) for name in control_names() if controls)
+    if controls:
+        names = telling_controls(evaluator.original)
+        results += (_control(evaluator, dataset, name, seed) for name in names)
     return Results(results)
+
+
+def telling_controls(original: TemporalGraph) -> list[str]:
+    """All the controls, but for those that spoil something which the original does not have."""
+    kinds = {name: generator_class(name) for name in control_names()}
+    return [n for n, k in kinds.items() if issubclass(k, Control) and k.is_telling_for(original)]
 
 
 def more_random(evaluator: Evaluator, dataset: str, seed: int) -> Results:

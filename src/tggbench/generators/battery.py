@@ -14,6 +14,7 @@ import numpy as np
 
 from tggbench.errors import InputError
 from tggbench.generators.base import CHECKPOINT, Generator
+from tggbench.generators.controls.base import Control
 from tggbench.generators.global_state import moved_by
 from tggbench.generators.registry import Model, recipe_of
 from tggbench.generators.search import Range
@@ -151,6 +152,8 @@ class _Battery:
     def _varies(self) -> None:
         if not self._kind.is_random:
             raise _NotApplicableError("It declares that it is not random.")
+        if isinstance(self._model, Control) and not self._model.is_telling_for(self._real):
+            raise _NotApplicableError("It shuffles what the test graph does not have.")
         differ = all(a != b for a, b in zip(_draw(self._model, 2), self._samples, strict=True))
         _require(differ, "Two seeds gave one graph. Use the seed, or set is_random = False.")
 

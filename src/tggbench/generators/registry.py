@@ -24,6 +24,8 @@ _BUILT_IN = {
     "copy": "tggbench.generators.controls.copies:Copy",
     "relabel": "tggbench.generators.controls.copies:Relabel",
     "shuffle": "tggbench.generators.controls.copies:Shuffle",
+    "shuffle-times": "tggbench.generators.controls.shuffled:ShuffleTimes",
+    "shuffle-amounts": "tggbench.generators.controls.shuffled:ShuffleAmounts",
     "rewire": "tggbench.generators.controls.randomised:Rewire",
     "configuration": "tggbench.generators.controls.configuration:Configuration",
     "random": "tggbench.generators.controls.randomised:Random",

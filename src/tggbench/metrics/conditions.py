@@ -52,7 +52,9 @@ class Condition:
 
 def conditions_on(metrics: Metrics, texts: Iterable[str]) -> list[Condition]:
     """Refuses one whose score these groups do not give."""
-    catalogue, conditions = Catalogue(metrics), [*map(Condition.parse, texts)]
+    # The original is not read yet. If it has no interactions, a condition on them will fail.
+    catalogue = Catalogue(metrics, has_interactions=True)
+    conditions = [*map(Condition.parse, texts)]
     for score in (condition.score for condition in conditions):
         if not (needed := catalogue.needed_for(score)):
             raise InputError(f"Only `audit` computes {score}. Give it the --require.")

@@ -52,10 +52,11 @@ class Evaluator:
     """Scores any number of graphs against one original.
 
     ``metrics`` chooses among ``quality``, ``temporal``, ``dynamics``, ``utility``, ``privacy`` and
-    ``kernel``; all by default. It also takes a ``ScoreGroup`` of your own. ``overlap`` and ``nndr``
-    are the two halves of ``privacy``, and ``forecast`` is a part of ``utility``. Only the rest of
-    ``utility``, and ``nndr``, train networks. The settings are ``population``, ``quantiles``,
-    ``band``, ``cost``, ``dtw``, ``seed``, ``holdout``, ``encoder`` and ``nndr``. ``portraits``
+    ``kernel``; all by default, and ``interactions`` and ``motifs`` too if the original has
+    interactions. It also takes a ``ScoreGroup`` of your own. ``overlap`` and ``nndr`` are the two
+    halves of ``privacy``, and ``forecast`` is a part of ``utility``. Only the rest of ``utility``,
+    and ``nndr``, train networks. The settings are ``population``, ``quantiles``, ``band``,
+    ``cost``, ``dtw``, ``seed``, ``holdout``, ``delta``, ``encoder`` and ``nndr``. ``portraits``
     keeps what a report draws.
     """
 
@@ -73,7 +74,7 @@ class Evaluator:
         if not original.num_edges:
             raise InputError("The original graph has no edges, so there is nothing to compare.")
         check_device(device)
-        self.catalogue = Catalogue(metrics)
+        self.catalogue = Catalogue(metrics, has_interactions=original.interactions is not None)
         self.metrics = self.catalogue.names
         self.settings = EvaluationSettings.checked(settings, "Evaluation")
         self.original = without_last(original, self.settings.holdout)
@@ -169,12 +170,15 @@ def _checked(given: object, group: Group, lacking: Mapping[str, str]) -> Scores:
 
 def terms_of(original: TemporalGraph, settings: EvaluationSettings) -> Result:
     """What two results must share to be compared, and the versions that they came from."""
-    return Result(
+    terms = Result(
         versions=versions(),
-        data_hash=original.fingerprint,
+        data_hash=original.data_hash,
         protocol=PROTOCOL,
         evaluation=settings.model_dump(mode="json"),
     )
+    if original.interactions is None:
+        return terms
+    return terms | Result(interactions_hash=original.interactions.fingerprint)
 
 
 def result_of(found: Scores, catalogue: Catalogue) -> Result:

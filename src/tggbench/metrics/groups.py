@@ -19,6 +19,9 @@ _BUILT_IN = {
     "error": "tggbench.metrics.fidelity.groups:Error",
     "dynamics": "tggbench.metrics.fidelity.groups:Dynamics",
     "fidelity_error": "tggbench.metrics.fidelity.groups:FidelityError",
+    "interactions": "tggbench.metrics.interactions.groups:InteractionScores",
+    "motifs": "tggbench.metrics.interactions.groups:Motifs",
+    "interaction_error": "tggbench.metrics.interactions.groups:InteractionError",
     "forecast": "tggbench.metrics.utility.groups:Forecast",
     "utility": "tggbench.metrics.utility.groups:Utility",
     "overlap": "tggbench.metrics.privacy.groups:Overlap",
@@ -26,6 +29,10 @@ _BUILT_IN = {
     "nndr": "tggbench.metrics.privacy.groups:Nndr",
     "kernel": "tggbench.metrics.fidelity.groups:Kernel",
 }
+
+
+class DefaultMetrics(tuple[str, ...]):
+    """Groups that nobody asked for by name. Those of interactions join them where they apply."""
 
 
 class ScoreGroup:
@@ -48,6 +55,8 @@ class ScoreGroup:
     """It is made anew for each fit, with another ``seed``, so that its own luck shows as spread."""
     needs_refit: ClassVar[bool] = False
     """Only an audit computes it."""
+    needs_interactions: ClassVar[bool] = False
+    """One of ours that is chosen by default only where the original has interactions."""
 
     def __init__(self, original: TemporalGraph) -> None:
         self.original = original
@@ -69,6 +78,7 @@ class Group:
     derived_from: tuple[str, ...]
     reseeded: bool
     needs_refit: bool
+    needs_interactions: bool
 
     @classmethod
     def of(cls, name: str, kind: Any) -> "Group":
@@ -91,7 +101,7 @@ class Group:
         return self.name in _BUILT_IN
 
 
-_ARRANGEMENT = ("part_of", "derived_from", "reseeded", "needs_refit")
+_ARRANGEMENT = ("part_of", "derived_from", "reseeded", "needs_refit", "needs_interactions")
 
 
 @cache
@@ -105,18 +115,23 @@ def built_in_scores() -> dict[str, Score]:
 
 
 class Catalogue:
-    """A choice of groups: by default, all of ours. An installed package never changes that.
+    """A choice of groups: by default, ours that apply. An installed package never changes that.
 
     >>> chosen = Catalogue("privacy, temporal,quality")
     >>> chosen.names, [group.name for group in chosen.computed]
     (('quality', 'temporal', 'privacy'), ['quality', 'temporal', 'error', 'overlap', 'nndr'])
     """
 
-    def __init__(self, metrics: Metrics = None) -> None:
+    def __init__(self, metrics: Metrics = None, *, has_interactions: bool = False) -> None:
         ours = [g for g in built_in().values() if not (g.derived_from or g.needs_refit)]
         wide = list(dict.fromkeys(group.part_of or group.name for group in ours))
         offered = list(dict.fromkeys([*wide, *(group.name for group in ours)]))
-        wanted = wide if metrics is None else _listed(metrics)
+        finer = [group.name for group in ours if group.needs_interactions]
+        if metrics is None:
+            metrics = DefaultMetrics(name for name in wide if name not in finer)
+        wanted = _listed(metrics)
+        if has_interactions and isinstance(metrics, DefaultMetrics):
+            wanted += finer
         if not wanted:
             raise InputError(f"Choose at least one group of metrics from: {', '.join(wide)}.")
         found = [_outside(entry, offered) for entry in wanted if entry not in offered]

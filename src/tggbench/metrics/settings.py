@@ -24,6 +24,8 @@ class EvaluationSettings(Settings):
     """For the measuring networks, their test pairs and any sampling of nodes."""
     holdout: float = Field(default=0, ge=0, lt=1)
     """The share of the last snapshots that generators never see. Only the forecast reads them."""
+    delta: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    """The longest that a motif lasts, in seconds if the times are dates, or else in their unit."""
     encoder: EncoderSettings = EncoderSettings()
     nndr: NndrSettings = NndrSettings()
 

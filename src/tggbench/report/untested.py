@@ -23,7 +23,10 @@ def untested(comparison: Comparison) -> Iterator[str]:
         yield f"Anything about {listed(failed)}, which gave no result. The table says why."
     if not rows:
         return
+    has_interactions = any(row.first.interactions_hash for row in rows)
     for group in built_in().values():
+        if group.needs_interactions and not has_interactions:
+            continue
         lacking = [row for row in rows if group.scores.keys().isdisjoint(row.scores)]
         if lacking and not group.derived_from:
             remedy = _AUDIT if group.needs_refit else f"Add {group.name} to the metrics."

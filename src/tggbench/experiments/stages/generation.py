@@ -79,7 +79,7 @@ def _fit_and_sample(contender: Entry, holdout: float, todo: dict[Cell, Result]) 
             result = about | outcome(OK) | _sample(fit, cell)
         except Exception as error:
             result = about | outcome(FAILED, reason_for(error))
-        CELL.write(cell.record_path, result | Result(data_hash=real.fingerprint))
+        CELL.write(cell.record_path, result | Result(data_hash=real.data_hash))
 
 
 def _sample(fit: Fit, cell: Cell) -> Result:

@@ -7,12 +7,20 @@ from tggbench.arrays import AnyArray, Ints
 from tggbench.generators.base import Generator
 from tggbench.graph import TemporalGraph
 
+KEEPS_ALL = ("features", "direction", "times", "amounts")
+"""What a control ``makes`` if it carries over whatever the original has."""
+
 
 class Control(Generator):
     """Works straight from the original, which it keeps whole as its template."""
 
     is_control = True
     given: ClassVar[tuple[str, ...]] = ("the edges",)
+
+    @classmethod
+    def is_telling_for(cls, graph: TemporalGraph) -> bool:
+        """Whether the graph has what this control spoils, so that a table should show it."""
+        return True
 
     def _kept_of(self, graph: TemporalGraph) -> TemporalGraph:
         return graph

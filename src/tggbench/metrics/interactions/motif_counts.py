@@ -58,7 +58,7 @@ def count_motifs(sources: Ints, targets: Ints, ticks: Ints, delta: int) -> Ints:
     lists = _lists(sources[rows], targets[rows], ticks[rows], delta)
 
     def counted(kind: type) -> AnyArray:
-        tallies = np.zeros(_SHAPE, kind)
+        tallies: AnyArray = np.zeros(_SHAPE, kind)
         _tally_all(*lists, delta, tallies)
         grid: AnyArray = _to_cells() @ tallies.ravel()
         return grid.reshape(6, 6)
