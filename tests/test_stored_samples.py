@@ -47,6 +47,17 @@ def test_weights(tmp_path):
             assert json.loads(archive["header"].tobytes())["version"] == version
 
 
+@pytest.mark.parametrize("name", ["graph-3.npz", "table-3.csv"])
+def test_interactions(name):
+    graph = tggbench.load(SAMPLES / name)
+    rows = graph.interactions
+    assert (graph.node_ids, graph.edges_per_snapshot.tolist()) == (("007", "7", "é"), [1, 0, 1])
+    assert (rows.sources.tolist(), rows.targets.tolist()) == ([2, 2, 0, 1], [0, 0, 2, 1])
+    assert (rows.resolution, (rows.ticks - 28_445_160).tolist()) == (60, [0, 0, 42_930, 42_931])
+    assert rows.amounts.tolist() == [-1250, -1250, 12345678901234567890125, 10]
+    assert rows.decimals == 2
+
+
 def test_checkpoints():
     graph = tggbench.load(SAMPLES / "graph-1.npz")
     for name, settings in (("dymond", {"rate_scale": 5}), ("rewire", {"rate": 0.5})):

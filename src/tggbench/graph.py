@@ -341,19 +341,24 @@ def renamed(graph: TemporalGraph, rng: np.random.Generator) -> TemporalGraph:
     was read stay behind.
     """
     old = rng.permutation(graph.num_nodes)
-    new = np.argsort(old)  # no ties
-    fields: dict[str, Any] = {
-        "node_ids": list(map(str, range(graph.num_nodes))),
-        "features": None if graph.features is None else graph.features[:, old],
-        "labels": graph.labels and [graph.labels[node] for node in old],
-        "sides": None if graph.sides is None else graph.sides[old],
-    }
+    return with_nodes_at(
+        graph,
+        np.argsort(old),  # no ties
+        node_ids=list(map(str, range(graph.num_nodes))),
+        features=None if graph.features is None else graph.features[:, old],
+        labels=graph.labels and [graph.labels[node] for node in old],
+        sides=None if graph.sides is None else graph.sides[old],
+    )
+
+
+def with_nodes_at(graph: TemporalGraph, positions: Ints, **fields: Any) -> TemporalGraph:
+    """The same rows with node ``i`` at ``positions[i]``. ``fields`` describe the new nodes."""
     if (rows := graph.interactions) is not None:
-        moved = rows.replace(sources=new[rows.sources], targets=new[rows.targets])
+        moved = rows.replace(sources=positions[rows.sources], targets=positions[rows.targets])
         return graph.with_interactions(moved, **fields)
     flows = graph.flows
     events, weights = (graph.events, None) if flows is None else (flows.events, flows.weights)
-    events = np.column_stack([new[events[:, :2]], events[:, 2]])
+    events = np.column_stack([positions[events[:, :2]], events[:, 2]])
     return graph.with_events(events, weights=weights, **fields)
 
 

@@ -9,27 +9,29 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from tggbench.bins import Bins
 from tggbench.datasets.catalogue import DATASETS
 from tggbench.datasets.collections import COLLECTIONS
 from tggbench.errors import InputError, require_known, unknown_name
 from tggbench.graph import TemporalGraph
 from tggbench.io.parsing.binning import Binning
-from tggbench.io.parsing.columns import COLUMN_NAMES, Columns
+from tggbench.io.parsing.columns import COLUMN_NAMES, INTERACTION_NAMES, Columns
 from tggbench.io.parsing.edgelist import EdgeList
-from tggbench.io.parsing.generated import place_generated
+from tggbench.io.parsing.generated import in_bins_of, place_generated
 from tggbench.io.parsing.nodes import read_features, read_labels
 from tggbench.io.parsing.options import Options
+from tggbench.io.parsing.roster import Roster, on_roster, read_roster
+from tggbench.io.parsing.spellings import respelled
 from tggbench.io.readers.objects import edges_of_object, from_snapshots, snapshots_in
 from tggbench.io.readers.packing import check_stored_size, data_files
 from tggbench.io.readers.sources import read_edges
 from tggbench.io.reading_options import Notation, Original, Source
-from tggbench.io.storage.sidecar import as_written, read_sidecar, restore, sidecar_path
+from tggbench.io.storage.sidecar import as_written, has_amounts, read_sidecar, restore, sidecar_path
 from tggbench.io.storage.stored import read_stored
 from tggbench.io.storage.writing import TIME_SCALES
 
 log = logging.getLogger(__name__)
 
+_OWN_COLUMNS = (None, COLUMN_NAMES, INTERACTION_NAMES[:3], ("1", "2", "3"))
 _P = ParamSpec("_P")
 _A = TypeVar("_A")
 
@@ -67,13 +69,24 @@ def load(given: _Load) -> TemporalGraph:
     ``columns`` gives the source, target and time, as names or as positions from 1. ``bin`` is a
     width, such as ``3600`` or ``"1d"``; ``snapshots`` cuts the span into equal parts instead.
     ``bipartite`` makes the first two columns separate id spaces. ``weights`` is a column, or True
-    for the usual one. ``features`` and ``labels`` are files or DataFrames, joined by id. The rest
-    settle what a file leaves ambiguous, and an error names the one that is needed.
+    for the usual one. ``interactions`` keeps every row with its direction and exact time, and its
+    weight as an exact amount. ``features`` and ``labels`` are files or DataFrames, joined by id.
+
+    ``roster`` lists all the nodes: a file, a DataFrame, a list of ids or a dict from id to side.
+    ``span`` is ``(FROM, TO)``, where TO is not included. ``info["declared"]`` then names what owes
+    nothing to the rows: "nodes", and with ``bin`` or ``snapshots`` also "times". The rest settle
+    what a file leaves ambiguous, and an error names the one that is needed.
     """
-    width = None if given.bin is None else str(given.bin)
-    binning = Binning(width, given.snapshots, given.drop_empty, given.interactions)
+    binning = Binning.of(given)
     options = Options.of(given, Columns.of(given.columns), given.weights or False)
-    graph = _graph(given.source, binning, options, bipartite=given.bipartite)
+    roster = None if given.roster is None else read_roster(given.roster, options)
+    graph = _graph(given.source, binning, options, roster, bipartite=given.bipartite)
+    graph = graph if roster is None else on_roster(graph, roster)
+    declared = {"nodes": roster is not None, "times": bool(binning.span) and binning.sets_width}
+    if any(declared.values()):
+        earlier = graph.info.get("declared", ())
+        parts = [part for part, is_declared in declared.items() if is_declared or part in earlier]
+        graph = graph.with_fields(info=graph.info | {"declared": parts})
     if graph.info.get("synthetic") and _is_path(given.source):
         log.info("%s is synthetic: results on it say nothing about real data.", given.source)
     if given.features is not None:
@@ -90,11 +103,17 @@ def load_generated(given: _LoadGenerated) -> TemporalGraph:
     ``times`` is ``"snapshots"`` (numbers from 0) or ``"original"`` (its scale and bins). By default
     the one that fits is taken, and it is an error if both fit and give different graphs. The other
     options are the original's, and yield where this source is plainly written in another way.
+    If the original has interactions, rows on its scale are read as interactions too. An id that is
+    a real one in another spelling, such as 7.0 for 7, is read as that.
     """
     source, original, times = given.source, given.original, given.times
     if times is not None:
         require_known("time scale", times, TIME_SCALES)
-    options = Options.of(given, Columns.of(given.columns, borrowed=True))
+    has_amounts_to_match = (
+        original.interactions is not None and original.interactions.amounts is not None
+    )
+    weights = (given.weights or True) if has_amounts_to_match else False
+    options = Options.of(given, Columns.of(given.columns, borrowed=True), weights)
     graph = load(source) if _is_dataset(source) else _whole_graph(source, options)
     if graph is None and (sidecar := _sidecar(source)):
         rows = _own_rows(source, sidecar)
@@ -104,13 +123,12 @@ def load_generated(given: _LoadGenerated) -> TemporalGraph:
                 f"{source} was written with --times {sidecar['times']}. Leave out "
                 "--generated-times."
             )
-        if times == "original" and graph.bins != original.bins:
+        if times == "original" and graph.bins != original.bins and graph.interactions is None:
             return place_generated(rows, original, times)
     if graph is None:
         return place_generated(_edge_list(source, options), original, times)
-    if graph.bins and original.bins and _cut(graph.bins) != _cut(original.bins):
-        log.warning("%s was not cut into snapshots in the same way as the original.", source)
-    return graph
+    name = str(source) if _is_path(source) else "The generated graph"
+    return respelled(in_bins_of(original, graph, name), original, name)
 
 
 def name_of(source: Any, graph: TemporalGraph) -> str:
@@ -120,17 +138,21 @@ def name_of(source: Any, graph: TemporalGraph) -> str:
     return f"{'synthetic ' * bool(graph.info.get('synthetic'))}data {graph.fingerprint[:8]}"
 
 
-def source_files(source: Any, *, features: Any = None, labels: Any = None) -> list[Path]:
+def source_files(
+    source: Any, *, features: Any = None, labels: Any = None, roster: Any = None
+) -> list[Path]:
     """The files that ``load`` may read for these arguments, but for a named dataset's own."""
     files = []
     if _is_path(source) and not _is_dataset(source):
         path = Path(source)
         files += data_files(path) if path.is_dir() else [path, sidecar_path(path)]
-    files += [Path(side) for side in (features, labels) if _is_path(side)]
+    files += [Path(side) for side in (features, labels, roster) if _is_path(side)]
     return [file for file in files if file.is_file()]
 
 
-def _graph(source: Any, binning: Binning, options: Options, *, bipartite: bool) -> TemporalGraph:
+def _graph(
+    source: Any, binning: Binning, options: Options, roster: Roster | None, *, bipartite: bool
+) -> TemporalGraph:
     is_for_tables = options.columns.chosen or options.sheet or bipartite
     if _is_dataset(source):
         if is_for_tables:
@@ -149,25 +171,30 @@ def _graph(source: Any, binning: Binning, options: Options, *, bipartite: bool) 
         return graph
 
     sidecar = _sidecar(source)
-    if sidecar is None or options.weights:
+    bipartite = bipartite or (roster is not None and roster.sides_share_ids)
+    if sidecar is None or (options.weights and not has_amounts(sidecar)):
         rows = _edge_list(source, options)
+        rows.check_lookalike_ids()
     else:
         rows = _own_rows(source, sidecar)
         graph = restore(rows, sidecar, Path(source))
         has_sides = graph.sides is not None
-        same_columns = options.columns.chosen in (None, COLUMN_NAMES, ("1", "2", "3"))
-        if binning == Binning() and same_columns and (has_sides or not bipartite):
+        has_rows = graph.interactions is not None
+        is_enough = (has_sides or not bipartite) and (has_rows or not binning.keep_rows)
+        if is_enough and not binning.cuts_anew and options.columns.chosen in _OWN_COLUMNS:
             return graph
+        zone = binning.zone or (graph.bins.zone if graph.bins and graph.bins.dates else None)
+        binning = replace(binning, keep_rows=binning.keep_rows or has_rows, zone=zone)
         log.warning("%s: the options replace its sidecar's snapshots and isolated nodes.", source)
-        bipartite = bipartite or has_sides
+        bipartite = bipartite or (has_sides and (sidecar["side_prefixes"] or not has_rows))
         rows = _own_rows(source, sidecar, options)
-    rows = replace(rows, bipartite=rows.bipartite or bipartite)
+    if options.spell_ends and not rows.until:
+        log.warning("%s has no spells, so --spell-ends does nothing to it.", rows.name)
+    if not rows and roster is None:
+        raise InputError(f"{rows.name} has no rows of data.")
+    rows = replace(rows, bipartite=rows.bipartite or bipartite).in_zone(binning.zone)
     rows.announce(rows.times if rows else None, keep_rows=binning.keep_rows)
     return rows.to_graph(binning)
-
-
-def _cut(bins: Bins) -> tuple[object, ...]:
-    return bins.width, bins.months, bins.num_snapshots < bins.count
 
 
 def _is_dataset(source: object) -> bool:
@@ -202,15 +229,17 @@ def _own_rows(source: Any, sidecar: dict[str, Any], given: Options | None = None
     """The rows of a table that we wrote, in which nothing is ambiguous."""
     given = given or Options()
     time_format = given.time_format or "number"
-    options = Options(given.columns, time_format=time_format, decimal="point", verbatim=True)
+    weights = (given.weights or True) if has_amounts(sidecar) else False
+    options = Options(
+        given.columns, weights, verbatim=True, time_format=time_format, decimal="point"
+    )
     return as_written(read_edges(Path(source), options), sidecar)
 
 
 def _edge_list(source: Any, options: Options) -> EdgeList:
     is_file = _is_path(source)
     rows = read_edges(Path(source), options) if is_file else edges_of_object(source, options)
-    rows.check_lookalike_ids()
-    return rows
+    return rows.without_float_ids()
 
 
 def _existing(source: str | os.PathLike[str]) -> Path:

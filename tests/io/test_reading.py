@@ -76,7 +76,7 @@ def test_another_encoding_can_be_named(write):
 
 
 def test_a_file_gets_one_notice_and_a_clean_one_none(write, caplog):
-    tggbench.load(write(CLEAN))
+    tggbench.load(write(CLEAN.replace("NA", "Na")))
     assert caplog.messages == []
     path = write("Transfers\nDate;From;To;Amount\n13.01.2024;a;b;1,5\n")
     tggbench.load(path, bin="1d")
@@ -97,7 +97,7 @@ def test_weights_keep_their_direction_and_are_summed(write, weights):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [(CLEAN, "--weights COLUMN"), ("src,dst,t,w\na,b,0,1\na,b,1,nan\n", "line 3, w: 'nan'")],
+    [(CLEAN, "--weights COLUMN"), ("src,dst,t,w\na,b,0,1\na,b,1,inf\n", "line 3, w: 'inf'")],
 )
 def test_unusable_weights_are_refused(write, text, message):
     with pytest.raises(tggbench.InputError, match=message):
@@ -202,7 +202,8 @@ def test_networkx_snapshots_keep_isolated_nodes_and_empty_snapshots():
         ("0,1,2\n", {}, "has no header"),
         ("a,b,c\nx,y,0\n", {"columns": "1,2,3"}, "as the header"),
         ("src,dst,t,weight\nx,y,0,2\n", {}, "not ['weight']"),
-        ("src,dst,t\n1,2.0,0\n2,3.0,0\n", {}, "'2' and '2.0' differ"),
+        ("src,dst,t\n1,2.0,0\n2,3.0,0\n", {}, "2.0 is read as 2"),
+        ("src,dst,t\n1,2.0,0\n2,3,0\n", {}, "'2' and '2.0' differ"),
         ("src,dst,t\nAl,Bo,0\nAL,Bo,0\n", {}, "'Al' and 'AL' differ"),
         ("src,dst,t\n\u00e9,e\u0301,0\n", {}, "differ"),
         ("src,dst,t\nx,y,20240131\n", {}, "as dates like 20240131"),

@@ -47,6 +47,8 @@ def convert(
     tggbench.save(loaded, output, times=times, spreadsheet_safe=spreadsheet_safe)
     if as_json:
         options.print_json({"output": str(output), **loaded.describe()})
+    elif loaded.interactions is not None:
+        print(f"Wrote {output}: {len(loaded.interactions)} interactions.")
     else:
         print(
             f"Wrote {output}: {loaded.num_edges} edges in {loaded.num_snapshots} snapshots "

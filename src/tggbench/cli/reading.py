@@ -38,7 +38,7 @@ def reads_graph(command: Callable[..., None]) -> Callable[..., None]:
     return with_reading
 
 
-def for_generated(reading: Reading) -> Reading:
+def for_generated(reading: Reading) -> Any:
     """Those of the original's options that ``tggbench.load_generated`` takes."""
     return {option.name: reading[option.name] for option in SHARED}
 
@@ -47,4 +47,4 @@ def input_files(graph: str, reading: Reading) -> list[Path]:
     """What an output must not replace."""
     from tggbench.loading import source_files
 
-    return source_files(graph, features=reading["features"], labels=reading["labels"])
+    return source_files(graph, **{side: reading[side] for side in ("features", "labels", "roster")})

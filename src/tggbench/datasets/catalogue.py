@@ -41,7 +41,7 @@ class Dataset:
     ) -> TemporalGraph:
         """Follow the recipe. A width of the user's replaces the dataset's whole binning."""
         if not binning.sets_width:
-            drop_empty = binning.drop_empty or self.binning.drop_empty
+            drop_empty = binning.drop_empty or (self.binning.drop_empty and binning.span is None)
             width, parts = self.binning.width, self.binning.snapshots
             binning = replace(binning, width=width, snapshots=parts, drop_empty=drop_empty)
         return self._recipe(weights, binning)(files, binning)
@@ -63,7 +63,7 @@ def _synthetic(
     credit: str = "After Clarkson, Cucuringu, Elliott and Reinert, LoG 2022",
 ) -> Dataset:
     def recipe(_: Sequence[Path], binning: Binning) -> TemporalGraph:
-        if binning.sets_width:
+        if binning.sets_width or binning.span or binning.zone:
             raise InputError("A synthetic family has its own snapshots and cannot be binned.")
         return family()
 

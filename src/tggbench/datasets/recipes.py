@@ -139,7 +139,8 @@ def _with_features(
     if weights is not None:
         rows = replace(rows, weights=list(map(str, weights)))
     graph = rows.to_graph(binning, isolated=map(str, range(len(features[0]))))
-    if graph.bins is None or graph.bins.width != 1 or graph.num_snapshots != len(features):
+    bins = graph.bins
+    if bins is None or bins.origin or bins.width != 1 or bins.num_snapshots != len(features):
         log.warning("The features of %s belong to its own snapshots and are left out.", rows.name)
         return graph
     return graph.with_fields(features=features)

@@ -26,7 +26,8 @@ from tggbench.settings import Settings
 
 CONTROLS = "controls"
 """The group of all controls, which share their stages. Each model is a group of its own."""
-_PATHS = ("path", "features", "labels")
+_PATHS = ("path", "features", "labels", "roster")
+_FOR_NAMED = ("bin", "snapshots", "drop_empty", "interactions", "time_zone")
 
 
 def _safe_name(name: str) -> str:
@@ -63,7 +64,7 @@ class DatasetParams(_Keys):  # type: ignore[misc]
 
     @property
     def binning(self) -> Binning:
-        return Binning(None if self.bin is None else str(self.bin), self.snapshots, self.drop_empty)
+        return Binning.of(self)
 
     def load(self, name: str, folder: Path = Path(), *, weighted: bool = False) -> TemporalGraph:
         """``folder`` is that of the params.yaml, which paths count from."""
@@ -75,13 +76,13 @@ class DatasetParams(_Keys):  # type: ignore[misc]
     def files(self) -> list[Path]:
         """The user's files that the graph is read from."""
         path = self.path and Path(self.path)
-        return source_files(path, features=self.features, labels=self.labels) if path else []
+        return source_files(path, **{key: getattr(self, key) for key in _PATHS[1:]}) if path else []
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         _ = self.binning
         for key, value in self:
-            if self.path is None and value and key not in ("bin", "snapshots", "drop_empty"):
+            if self.path is None and value and key not in _FOR_NAMED:
                 raise ValueError(f"{key} goes with a path.")
         return self
 

@@ -18,6 +18,9 @@ class Source:
     columns: str | Sequence[str | int] | None = _option(
         "Column names, or positions from 1.", "SRC,DST,TIME", yaml=str | list[str | int] | None
     )
+    weights: bool | str | int | None = _option(
+        "Keep edge weights, or amounts; auto takes the usual column.", "COLUMN"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,14 +31,18 @@ class Original(Source):
         "A snapshot's width: a number, or 15min, 1h, 1d, 1w, 1mo.", "WIDTH"
     )
     snapshots: int | None = _option("Cut the time span into this many snapshots.")
+    span: str | Sequence[Any] | None = _option(
+        "The time span, whatever the rows hold. TO is not included.",
+        "FROM,TO",
+        yaml=str | list[Any] | None,
+    )
+    time_zone: str | None = _option("Of days, and of dates that name none.", "Europe/Berlin")
     drop_empty: bool = _option("Leave out bins with no edge.", default=False)
     bipartite: bool = _option("Sources and targets are separate id spaces.", default=False)
-    weights: bool | str | int | None = _option(
-        "Keep edge weights; auto takes the usual column.", "COLUMN"
-    )
     interactions: bool = _option(
         "Keep every row: its direction, exact time and, with --weights, amount.", default=False
     )
+    roster: Any = _option("All the nodes: id, and perhaps side.", "FILE", yaml=str | None)
     features: Any = _option("Node features: id, perhaps t, and numbers.", "FILE", yaml=str | None)
     labels: Any = _option("Node labels: id and label.", "FILE", yaml=str | None)
 
@@ -52,6 +59,10 @@ class Notation:
     decimal: str | None = _option("The decimal mark of numbers.", "point|comma")
     encoding: str | None = _option("Of text that is not Unicode.", "NAME")
     sheet: str | None = _option("A workbook's sheet, or a file in a zip.", "NAME")
+    skip_incomplete: bool = _option(
+        "Leave out rows with an empty cell, or one such as NULL.", default=False
+    )
+    spell_ends: str | None = _option("Whether a GEXF spell includes its end.", "closed|open")
 
 
 OPTIONS = [option for option in fields(Original) + fields(Notation) if option.metadata]

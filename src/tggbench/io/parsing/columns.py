@@ -16,6 +16,7 @@ from tggbench.io.parsing.text_table import Table
 from tggbench.io.parsing.times import is_time
 
 COLUMN_NAMES = ("src", "dst", "t")
+INTERACTION_NAMES = ("src", "dst", "time", "amount")
 
 
 @dataclass(frozen=True)
@@ -97,9 +98,14 @@ class Columns:
         clock = None
         if halves := _date_and_clock(table, header):
             times, clock = [halves[0]], halves[1]
+        if not (times or self.in_folder) and {"timeset", "interval"} & set(
+            map(names.squashed, header)
+        ):
+            raise gephi_table(table)
         if len(times) > 1 or not (times or self.in_folder):
             fault = " or ".join(repr(header[i]) for i in times) or f"none of {header[:20]}"
-            example = ",".join(header[i].strip() for i in ends)
+            titles = [header[i].strip() for i in ends]
+            example = "SRC,DST" if not times and names.are_bounds(*titles) else ",".join(titles)
             raise InputError(
                 f"{table.name}: the time could be {fault}. Choose with --columns {example},TIME."
             )
@@ -116,6 +122,13 @@ def _date_and_clock(table: Table, header: list[str]) -> tuple[int, int] | None:
     dates = names.usual_times([*header[:clock], "", *header[clock + 1 :]])
     is_pair = len(dates) == 1 and are_date_and_clock(table, dates[0], clock)
     return (dates[0], clock) if is_pair else None
+
+
+def gephi_table(table: Table) -> InputError:
+    return InputError(
+        f"{table.name} is Gephi's table of edges, in which <[1, 3]> may be two moments or one "
+        "spell. Export the graph as GEXF instead."
+    )
 
 
 def position_of(table: Table, column: str) -> int:

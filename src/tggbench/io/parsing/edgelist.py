@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
 from typing import Any, cast
 
 import numpy as np
@@ -17,8 +18,10 @@ from tggbench.graph import TemporalGraph
 from tggbench.interactions import Interactions
 from tggbench.io.parsing.amounts import as_floats, as_units
 from tggbench.io.parsing.binning import Binning, bin_times, binning_of_moments, without_empty_bins
-from tggbench.io.parsing.ids import SIDE_PREFIXES, lookalikes, natural_order
-from tggbench.io.parsing.texts import Coded, chained, coded
+from tggbench.io.parsing.ids import EXPONENT, SIDE_PREFIXES, lookalikes, natural_order
+from tggbench.io.parsing.missing import PLACEHOLDERS
+from tggbench.io.parsing.text_table import Lines
+from tggbench.io.parsing.texts import Coded, busy, chained, coded
 from tggbench.io.parsing.ticks import ticks_of
 from tggbench.io.parsing.times import Spelling, Times, parse_times
 from tggbench.io.storage.spreadsheets import SPREADSHEET_ERROR
@@ -26,7 +29,8 @@ from tggbench.io.storage.spreadsheets import SPREADSHEET_ERROR
 log = logging.getLogger(__name__)
 
 MAX_SPELL_EDGES = 20_000_000
-_SPOILED_ID = re.compile(rf"\d[.,]\d+E\+\d\d|{SPREADSHEET_ERROR}", re.ASCII)
+_SPOILED_ID = re.compile(rf"{EXPONENT.pattern}|\d{{16,}}\.0|{SPREADSHEET_ERROR}", re.ASCII)
+_WHOLE_FLOAT = re.compile(r"-?\d{1,15}\.0", re.ASCII)
 _ESCAPED_ID = re.compile("'[-=+@]")
 
 
@@ -38,13 +42,15 @@ class EdgeList:
     sources: Sequence[str]
     targets: Sequence[str]
     time_texts: Sequence[str]
-    lines: Sequence[int] | None = None
+    lines: Lines | None = None
     unit: str = "line"
     files: Sequence[str] | None = None
     """The file of each row, if there are several."""
     spelling: Spelling = field(default_factory=Spelling)
     until: Sequence[str] = ()
     """The last time of each row, if rows are spells."""
+    ends_are_settled: bool = False
+    """The user has said whether spells include their ends."""
     moments: Sequence[str] = ()
     """The times of the source's own snapshots, with an edge or not."""
     nodes: Sequence[str] = ()
@@ -95,8 +101,31 @@ class EdgeList:
         return parse_times(self.all_time_texts, self.place, self.spelling)
 
     @property
+    def has_spells(self) -> bool:
+        return bool(self.until) and list(self.until) != list(self.time_texts)
+
+    @property
     def columns_share_ids(self) -> bool:
         return bool((self.ends[0].used & self.ends[1].used).any())
+
+    def in_zone(self, zone: str | None) -> "EdgeList":
+        """With dates that name no zone taken in this one, unless the source declares its own."""
+        if zone is None or self.spelling.zone is not None:
+            return self
+        return replace(self, spelling=replace(self.spelling, zone=zone))
+
+    def without_float_ids(self) -> "EdgeList":
+        """A data frame writes one column as 2.0 if it ever had a gap, while the other has 2."""
+        ids = self.ends[0].distinct
+        floats = {node for node in ids if node.endswith(".0") and _WHOLE_FLOAT.fullmatch(node)}
+        if {node[:-2] for node in floats}.isdisjoint(ids):
+            return self
+        sources, targets = (set(compress(ids, column.used)) - PLACEHOLDERS for column in self.ends)
+        if not (floats in (sources, targets) and floats.isdisjoint(sources & targets)):
+            return self
+        note = f"One column has its ids as floats, so {min(floats)} is read as {min(floats)[:-2]}."
+        rows = self.with_ids(lambda node: node[:-2] if node in floats else node)
+        return replace(rows, notes=[*self.notes, note])
 
     def check_lookalike_ids(self) -> None:
         """Ids are kept exactly, so a stray space or a float column would split a node in two."""
@@ -170,7 +199,7 @@ class EdgeList:
         self, sources: Ints, targets: Ints, ticks: Ints, resolution: Fraction
     ) -> Interactions:
         """The rows at these nodes and times, with their weights as exact amounts."""
-        if self.until and list(self.until) != list(self.time_texts):
+        if self.has_spells:
             raise InputError(
                 f"{self.name} has edges that last for spells, while an interaction has one time. "
                 "Leave out --interactions."
@@ -188,13 +217,24 @@ class EdgeList:
         isolated: Iterable[str] = (),
         label_of: Callable[[str], str | None] | None = None,
     ) -> TemporalGraph:
-        if not self:
+        if not self and binning.span is None:
             raise InputError(f"{self.name} has no rows of data.")
-        bipartite = bipartite or self.bipartite
+        with busy("Making the snapshots", len(self)):
+            rows = self.in_zone(binning.zone)
+            return rows._graph(binning, bipartite or self.bipartite, isolated, label_of)
+
+    def _graph(
+        self,
+        binning: Binning,
+        bipartite: bool,
+        isolated: Iterable[str],
+        label_of: Callable[[str], str | None] | None,
+    ) -> TemporalGraph:
         rows = self.with_side_prefixes() if bipartite and self.columns_share_ids else self
         ids = rows.node_ids(isolated)
         snapshots, bins = self._binned(binning, rows.ends[0].codes != rows.ends[1].codes)
         events = rows.events(ids, snapshots)
+        self.announce_touching_ends(self.times, bins)
         weights = None
         if self.weights is not None and not binning.keep_rows:
             weights = as_floats(self.weights)[self._spread(snapshots)[0]]
@@ -221,12 +261,48 @@ class EdgeList:
     def _binned(self, binning: Binning, is_edge: Mask) -> tuple[Ints, Bins]:
         others = len(self.until) + len(self.moments)
         keeps_a_bin = np.concatenate([is_edge, np.full(others, not binning.drop_empty)])
-        if self.moments and not binning.sets_width:
-            own = binning_of_moments(self.times)
-            binning = replace(own, drop_empty=own.drop_empty or binning.drop_empty)
+        span = self._span(binning.span) if binning.span else None
+        if self.moments and not (binning.sets_width or span):
+            binning = binning_of_moments(self.times, binning)
         # Which bins a spell fills is known only once it is spread.
         binning = replace(binning, drop_empty=False) if self.until else binning
-        return bin_times(self.times, binning, keeps_a_bin)
+        return bin_times(self.times, binning, keeps_a_bin, span)
+
+    def _span(self, ends: Sequence[str]) -> Times:
+        """Parsed on its own, so that it means the same whatever the rows hold."""
+        span, times = parse_times(ends, lambda _: "--span", self.spelling), self.times
+        first, stop = span.ticks[span.codes]
+        if first >= stop:
+            raise InputError(f"--span must end after it starts, and {ends[1]} is not included.")
+        if len(times.ticks) and times.dates != span.dates:
+            kinds = ("numbers", "dates")
+            raise InputError(
+                f"{self.name}: its times are {kinds[times.dates]}, but --span gives "
+                f"{kinds[span.dates]}. Write it as the data do, or settle both with --time-format."
+            )
+        is_outside = (
+            Bins(span.first, span.last - span.first, 1).locate(times.ticks, times.scale) != 0
+        )
+        if len(rows := np.flatnonzero(is_outside[times.codes])):
+            raise InputError(
+                f"{self.place(rows[0])}: the time {self.all_time_texts[rows[0]]!r} is outside "
+                f"--span, which starts at {ends[0]} and ends just before {ends[1]}. Widen the "
+                f"span, or remove such rows, of which there are {len(rows):,}."
+            )
+        return span
+
+    def announce_touching_ends(self, times: Times, bins: Bins) -> None:
+        """Where each spell ends as the next window starts, its edge would be counted twice."""
+        if not self.until or self.ends_are_settled:
+            return
+        starts, lasts = times.ticks[times.codes[: 2 * len(self)]].reshape(2, -1)
+        if count := int(bins.begins_at(lasts[lasts > starts], times.scale).sum()):
+            log.warning(
+                "%s: spells that end just as a snapshot begins, and so are in it too: %d. "
+                "--spell-ends open leaves their ends out.",
+                self.name,
+                count,
+            )
 
     def _spread(self, snapshots: Ints) -> tuple[Ints, Ints]:
         """The row and the snapshot of each event."""

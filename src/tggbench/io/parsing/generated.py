@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from tggbench.arrays import BigInts
-from tggbench.bins import Bins
+from tggbench.arrays import AnyArray
+from tggbench.bins import Bins, scaled
 from tggbench.errors import InputError
 from tggbench.graph import MAX_SNAPSHOTS, TemporalGraph
 from tggbench.io.parsing.binning import MAX_NUMBERED_SPAN
 from tggbench.io.parsing.edgelist import EdgeList
-from tggbench.io.parsing.ids import SIDE_PREFIXES, has_side_prefixes
+from tggbench.io.parsing.spellings import respelled_rows
+from tggbench.io.parsing.ticks import ticks_of
 from tggbench.io.parsing.times import Spelling, Times, parse_times
 
 log = logging.getLogger(__name__)
@@ -27,30 +28,71 @@ def place_generated(rows: EdgeList, original: TemporalGraph, times: str | None) 
     bins = original.bins or Bins.numbered(original.num_snapshots)
     parsed, numbers = parse_either_way(rows.all_time_texts, rows.place, rows.spelling, bins)
     readings = {"snapshots": _as_snapshots(numbers), "original": _in_bins(parsed, bins)}
+    is_free = times is None
     is_whole = len(rows.moments) == original.num_snapshots and not parsed.dates
-    if times is None and is_whole and len(set(np.diff(np.sort(parsed.ticks)))) <= 1:
+    if is_free and is_whole and len(set(np.diff(np.sort(parsed.ticks)))) <= 1:
         # A folder with a file for each snapshot needs no scale, however its files are numbered.
         times = "snapshots"
-        readings[times] = parsed.ticks.argsort(kind="stable").argsort(kind="stable").astype(object)
+        readings[times] = parsed.ticks.argsort(kind="stable").argsort(kind="stable")
     times = times or _only_fit(rows, readings, original.num_snapshots)
+    held = original.interactions
+    if held is not None and is_free and _are_equal(*readings.values()):
+        times = "original"
     reading = readings[times]
     if reading is None:
         raise InputError(f"{rows.name}: the times cannot be {_MEANINGS[times]}.")
-    snapshots = reading.astype(np.int64)[parsed.codes]
+    snapshots = reading.astype(np.int64)[(numbers if times == "snapshots" else parsed).codes]
     if snapshots.min() < 0:
         row = int(snapshots.argmin())
         raise InputError(
             f"{rows.place(row)}: the time {rows.all_time_texts[row]} is in a bin that was dropped "
             "from the original as empty. Read the original with a --bin and no --drop-empty."
         )
-    rows.announce(parsed if times == "original" else None)
+    is_timed = times == "original" and not rows.has_spells
+    rows.announce(parsed if times == "original" else None, keep_rows=is_timed and held is not None)
     log.warning("%s: reading the times as %s.", rows.name, _MEANINGS[times])
-    has_two_spaces = has_side_prefixes(original) or (rows.bipartite and rows.columns_share_ids)
-    if has_two_spaces and not rows.sources[0].startswith(SIDE_PREFIXES):
-        rows = rows.with_side_prefixes()
-    ids = rows.node_ids()
-    length = int(snapshots.max()) + 1
-    return TemporalGraph(rows.events(ids, snapshots), node_ids=ids, num_snapshots=length)
+    if times == "original":
+        rows.announce_touching_ends(parsed, bins)
+    rows = respelled_rows(rows, original)
+    rows.check_lookalike_ids()
+    ids, length = rows.node_ids(), int(snapshots.max()) + 1
+    events = rows.events(ids, snapshots)
+    if held is None or not is_timed:
+        if held is not None:
+            log.warning("%s has no exact times, so it has no interactions to score.", rows.name)
+        return TemporalGraph(events, node_ids=ids, num_snapshots=length)
+    if held.amounts is not None and rows.weights is None:
+        log.warning("%s: no column holds its amounts. If one does, name it 'amount'.", rows.name)
+    bins = bins.resized(length)
+    ticks = ticks_of(rows.name, parsed, events[:, 2], bins, held.resolution)
+    own = rows.interactions(events[:, 0], events[:, 1], *ticks)
+    return TemporalGraph.from_interactions(own, bins, node_ids=ids)
+
+
+def in_bins_of(original: TemporalGraph, graph: TemporalGraph, name: str) -> TemporalGraph:
+    """A graph that has its own snapshots. If it has exact times, they are cut as the original's."""
+    ours, theirs, rows = original.bins, graph.bins, graph.interactions
+    if ours is None or theirs is None:
+        return graph
+    if replace(ours.resized(theirs.num_snapshots), closed=theirs.closed) == theirs:
+        return graph
+    if rows and graph.features is None:
+        step = rows.resolution
+        ticks = scaled(rows.ticks, step.numerator)
+        snapshots = _in_bins(
+            Times(np.arange(len(rows)), ticks, step.denominator, theirs.dates), ours
+        )
+        if snapshots is not None and 0 <= snapshots.min() < ours.num_snapshots:
+            log.warning("%s: its interactions are cut into the original's snapshots.", name)
+            bins = ours.resized(int(snapshots.max()) + 1)
+            return graph.with_interactions(rows, bins=bins, info=graph.info)
+    if _cut(ours) != _cut(theirs):
+        log.warning("%s was not cut into snapshots in the same way as the original.", name)
+    return graph
+
+
+def _cut(bins: Bins) -> tuple[object, ...]:
+    return bins.width, bins.months, bins.num_snapshots < bins.count, bins.zone
 
 
 def parse_either_way(
@@ -61,6 +103,7 @@ def parse_either_way(
     The original's time format is tried first, but another program may have used another.
     """
     parses, refusals = [], []
+    spelling = replace(spelling, zone=spelling.zone or bins.zone)
     for time_format in dict.fromkeys([spelling.time_format, None, "number"]):
         try:
             parses.append(parse_times(texts, place, replace(spelling, time_format=time_format)))
@@ -72,24 +115,28 @@ def parse_either_way(
     return alike, next((times for times in parses if not times.dates), alike)
 
 
-def _as_snapshots(times: Times) -> BigInts | None:
+def _are_equal(one: AnyArray | None, other: AnyArray | None) -> bool:
+    return one is not None and other is not None and np.array_equal(one, other)
+
+
+def _as_snapshots(times: Times) -> AnyArray | None:
     if not times.are_integers or times.first < 0 or times.last >= MAX_SNAPSHOTS:
         return None
     return times.ticks
 
 
-def _in_bins(times: Times, bins: Bins) -> BigInts | None:
+def _in_bins(times: Times, bins: Bins) -> AnyArray | None:
     """The snapshot of each distinct time, or -1 in a bin that the original dropped."""
     if times.dates != bins.dates:
         return None
     numbers = bins.locate(times.ticks, times.scale)
-    overrun = max(0, numbers.max() + 1 - bins.count)
+    overrun = max(0, int(numbers.max()) + 1 - bins.count)
     if numbers.min() < 0 or bins.num_snapshots + overrun > MAX_SNAPSHOTS:
         return None
     return bins.snapshots_of(numbers)
 
 
-def _only_fit(rows: EdgeList, readings: dict[str, BigInts | None], length: int) -> str:
+def _only_fit(rows: EdgeList, readings: dict[str, AnyArray | None], length: int) -> str:
     """A reading fits if it begins within the original's ``length`` snapshots. It may overrun."""
     fits = {
         name: snapshots
@@ -108,7 +155,7 @@ def _only_fit(rows: EdgeList, readings: dict[str, BigInts | None], length: int) 
     # even an original numbered from 1 could be compared with itself.
     earliest_end = min(fits, key=lambda name: fits[name].max())
     ends = sorted(snapshots.max() for snapshots in fits.values())
-    if len({tuple(s) for s in fits.values()}) == 1 or ends[0] == length - 1 < ends[1]:
+    if len(fits) == 1 or _are_equal(*fits.values()) or ends[0] == length - 1 < ends[1]:
         return earliest_end
     raise InputError(
         f"{rows.name}: the times could be {' or '.join(_MEANINGS.values())}, and the two give "

@@ -10,6 +10,8 @@ import numpy as np
 from tggbench.graph import TemporalGraph
 
 SIDE_PREFIXES = ("src:", "dst:")
+EXPONENT = re.compile(r"\d[.,]\d+[Ee]\+\d\d", re.ASCII)
+"""How a spreadsheet or a data frame writes a long number."""
 _DIGITS = re.compile(r"(\d+)", re.ASCII)
 _BATCH = 20_000
 

@@ -5,19 +5,25 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import gcd
+from operator import eq
 from pathlib import PurePath
+
+import numpy as np
 
 from tggbench.errors import InputError
 from tggbench.io.parsing.dates import is_time_of_day
 from tggbench.io.parsing.names import usual_times
 from tggbench.io.parsing.numbers import is_number
 from tggbench.io.parsing.text_table import Table
+from tggbench.io.parsing.texts import picked
 from tggbench.io.parsing.times import is_date, is_time
 
 Column = tuple[str, ...]
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b\s*(\S*)")
 _UNIX_TIME = re.compile(r"([89]\d{8}|1\d{9})(\d{3})?([.,]\d*)?", re.ASCII)
 _FEW_ROWS = 10
+_FEW_NODES = 5
+_ROWS_LOOKED_AT = 100_000
 _BEYOND_CHANCE = 10  # none of this many expected events happens once in 22,000 tries
 _SENSOR_PERIOD = 20  # SocioPatterns' badges report every 20 seconds
 
@@ -30,6 +36,8 @@ class Layout:
     bipartite: bool = False
     clock: int | None = None
     """The position of the time of day, if it stands apart from its date."""
+    is_default: bool = False
+    """Three bare columns, taken as ``u v t`` because their first rows showed nothing else."""
 
 
 def konect_kind(comments: Sequence[str]) -> tuple[str, str] | None:
@@ -54,17 +62,43 @@ def guess_layout(table: Table) -> Layout:
     if starts_with_time:
         return Layout([1, 2, 0])
     if len(columns) == 3 and starts_with_time is not None and not _may_be_tij(table, columns):
-        if _fits_tij(columns):
-            table.notes.append(
-                "Only the first column is in order. If the rows are `t i j`, give --columns 2,3,1."
-            )
-        return Layout([0, 1, 2])
+        return Layout([0, 1, 2], is_default=True)
     if len(columns) == 4 and (layout := _of_four(table, columns)):
         return layout
     raise InputError(
         f"{table.name} has no header, and its rows, such as {table.sample[0][:8]}, do not show "
         "which columns are the source, target and time. Give their positions, as in --columns "
         "1,2,4 for `u v weight t` or --columns 2,3,1 for `t i j`."
+    )
+
+
+def has_time_first(table: Table, whole: Sequence[Sequence[str]]) -> bool:
+    """A second look at three columns that were taken as ``u v t``, now that all rows are read.
+
+    In ``t i j`` the last two share their values, which the first does not, and are seldom equal.
+    """
+    rows = np.arange(0, len(whole[0]), 1 + len(whole[0]) // _ROWS_LOOKED_AT)
+    first, second, third = (tuple(picked(column, rows)) for column in whole)
+    times, ones, others = set(first), set(second), set(third)
+    shared = len(ones & others)
+    is_suspect = (
+        shared >= _FEW_NODES
+        and 2 * shared >= min(len(ones), len(others))
+        and 5 * shared >= len(ones | others)
+        and 2 * len(times & (ones | others)) < len(times)
+    )
+    loops, by_chance = sum(map(eq, second, third)), _chance_meetings(second, third)
+    if not (is_suspect and 4 * loops <= by_chance and all(map(is_time, times))):
+        if _fits_tij(list(zip(*table.sample, strict=True))):
+            table.notes.append(
+                "Only the first column is in order. If the rows are `t i j`, give --columns 2,3,1."
+            )
+        return False
+    if _ascends(first) and not loops and (by_chance >= _BEYOND_CHANCE or _step(first) > 1):
+        return True
+    raise InputError(
+        f"{table.name} has no header, and its last two columns share their values as two columns "
+        "of nodes do. Give --columns 2,3,1 if the rows are `t i j`, or 1,2,3 if they are `u v t`."
     )
 
 
@@ -112,8 +146,8 @@ def _konect(table: Table, structure: str, weights: str) -> Layout:
 def _of_four(table: Table, columns: list[Column]) -> Layout | None:
     first, _, third, fourth = columns
     weighted = Layout([0, 1, 3], weight=2) if all(map(is_number, third)) else None
-    if _are_clock_times(third):
-        return None if _are_clock_times(fourth) or _counts_rows(first) else Layout([0, 1, 2])
+    if are_clock_times(third):
+        return None if are_clock_times(fourth) or _counts_rows(first) else Layout([0, 1, 2])
     name = PurePath(table.name).name.lower()
     if name.startswith("out.") or ".edges" in name or any(c[0] == "%" for c in table.comments):
         return weighted
@@ -123,17 +157,17 @@ def _of_four(table: Table, columns: list[Column]) -> Layout | None:
         return Layout([1, 2, 3]) if is_index else None
     # The index of a table that was filtered or sorted no longer counts its rows.
     may_be_index = len(set(first)) == len(first) > _FEW_ROWS and _pairs_second(columns)
-    return weighted if _are_clock_times(fourth) and not may_be_index else None
+    return weighted if are_clock_times(fourth) and not may_be_index else None
 
 
 def _starts_with_time(columns: list[Column]) -> bool | None:
     """Whether this is SocioPatterns' ``t i j ...``. None if it is in doubt."""
     first, step = columns[0], _step(columns[0])
-    if not all(map(is_time, first)) or any(map(_are_clock_times, columns[1:])):
+    if not all(map(is_time, first)) or any(map(are_clock_times, columns[1:])):
         return False
     if len(columns) == 5 and _have_classes(columns, 1):
         return _pairs_second(columns) or not _have_classes(columns, 0)
-    if _are_clock_times(first):
+    if are_clock_times(first):
         if is_date(first[0]) or not all(map(is_time, columns[2])):
             return True
         if not _pairs_second(columns):
@@ -163,15 +197,20 @@ def _fits_tij(columns: list[Column]) -> bool:
     first, second, third = columns
     starts_in_order = all(map(is_number, first)) and _ascends(first) and not _ascends(third)
     has_loops = any(i == j for i, j in zip(second, third, strict=True))
-    return starts_in_order and not has_loops and not _are_clock_times(third)
+    return starts_in_order and not has_loops and not are_clock_times(third)
 
 
 def _avoid_each_other(one: Column, other: Column) -> bool:
     """The two ends of a contact always differ, while a node and a time meet by chance."""
     pairs = set(zip(one, other, strict=True))
-    ones, others = (Counter(column) for column in zip(*pairs, strict=True))
-    expected = sum(count * others[value] for value, count in ones.items()) / len(pairs)
+    expected = _chance_meetings(*zip(*pairs, strict=True))
     return expected >= _BEYOND_CHANCE and all(u != v for u, v in pairs)
+
+
+def _chance_meetings(one: Column, other: Column) -> float:
+    """In how many rows two unrelated columns would be equal."""
+    counts = Counter(other)
+    return sum(counts[value] for value in one) / max(len(one), 1)
 
 
 def _ascends(column: Column) -> bool:
@@ -206,5 +245,5 @@ def _have_classes(columns: list[Column], first: int) -> bool:
     return is_fixed and not all(map(is_number, classes))
 
 
-def _are_clock_times(column: Column) -> bool:
+def are_clock_times(column: Column) -> bool:
     return all(_UNIX_TIME.fullmatch(cell) or is_date(cell) for cell in column)

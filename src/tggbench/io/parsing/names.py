@@ -34,8 +34,12 @@ _TWO_KINDS = (
 _TIME = re.compile("(unix)?(t|ts|time|timestamp|date|datetime)s?|createdat|when")
 _PERIOD = re.compile("(day|hour|week|month|year|period|step|timestep|snapshot)s?")
 _TIME_WORD = re.compile(r"(?<![a-z])(date|time|timestamp|datetime)(?![a-z])")
-_WEIGHT = re.compile("(edge)?(w|weights?|amount|value|count|flow|rating)")
+_WEIGHT = re.compile("(edge)?(w|weights?|amount([a-z]{3})?|value|count|flow|rating)")
 _ID = re.compile("(node|vertex|account|user)(id|name)?|id")
+_MEMBER = re.compile(
+    "(node|vertex|account|user|customer|member)(id|name|number|no)?s?|ids?|ibans?|address"
+)
+_PARTY = re.compile(r"(?<![a-z])(id|account|node|user|party|address)(?![a-z])")
 _LABEL = re.compile("(node)?(y|labels?|class|group|role|category|community)")
 _ROW_NUMBER = re.compile(r"|unnamed0|indexlevel0")
 
@@ -75,6 +79,20 @@ def usual_weights(header: Sequence[str]) -> list[int]:
 
 def usual_ids(header: Sequence[str]) -> list[int]:
     return _matching(header, _ID) or _named(header, {"name"})
+
+
+def usual_members(header: Sequence[str]) -> list[int]:
+    """The columns that could list a roster's nodes."""
+    return usual_ids(header) or _matching(header, _MEMBER)
+
+
+def id_like(header: Sequence[str]) -> list[int]:
+    return _places(header, lambda name: _PARTY.search(_words(name)))
+
+
+def are_bounds(first: str, second: str) -> bool:
+    """Whether two names that may be an edge's ends may as well bound a span of time."""
+    return (squashed(first), squashed(second)) in (("start", "end"), ("from", "to"))
 
 
 def usual_labels(header: Sequence[str]) -> list[int]:

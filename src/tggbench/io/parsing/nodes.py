@@ -19,9 +19,11 @@ from tggbench.io.parsing.amounts import as_floats, plain_numbers
 from tggbench.io.parsing.edges import place_of
 from tggbench.io.parsing.generated import parse_either_way
 from tggbench.io.parsing.ids import SIDE_PREFIXES, has_side_prefixes, lookalikes
+from tggbench.io.parsing.missing import listed, placeholders_among
 from tggbench.io.parsing.numbers import is_number
 from tggbench.io.parsing.options import Options
-from tggbench.io.parsing.text_table import Table
+from tggbench.io.parsing.text_table import Expected, Table
+from tggbench.io.parsing.texts import refuse_rounded
 from tggbench.io.parsing.times import Spelling
 from tggbench.io.readers.objects import is_instance
 from tggbench.io.readers.packing import file_at
@@ -79,8 +81,16 @@ def read_labels(source: Any, graph: TemporalGraph, options: Options) -> list[str
     if not named or (len(named) > 1 and side.table.header is not None):
         raise InputError(f"{side.table.name} needs one column of labels. Name it 'label'.")
     labels: list[str | None] = [None] * graph.num_nodes
-    for row, (node, text) in enumerate(zip(side.nodes, side.columns[named[0]], strict=True)):
-        if node >= 0 and (label := text.strip()):
+    given = [text.strip() for text in side.columns[named[0]]]
+    if odd := placeholders_among(given):
+        found = f"Rows whose label is {listed(odd)}: {sum(map(odd.__contains__, given))}."
+        if options.skip_incomplete:
+            given = ["" if label in odd else label for label in given]
+            side.notes.append(f"{found} It is taken as missing.")
+        else:
+            side.notes.append(f"{found} It is a class; --skip-incomplete takes it as missing.")
+    for row, (node, label) in enumerate(zip(side.nodes, given, strict=True)):
+        if node >= 0 and label:
             if labels[node] not in (None, label):
                 raise InputError(
                     f"{side.place(row)}: {graph.node_ids[node]!r} is {label!r} here and "
@@ -204,16 +214,18 @@ def _snapshots(
 
 def _join(source: Any, part: str, graph: TemporalGraph, options: Options) -> _Joined:
     ids = _ids_of(graph)
-    with _open(source, part, ids, options) as table:
+    with open_side_table(source, part, ids, options) as table:
         cells = table.take(range(table.width), None)
 
     def place(row: int) -> str:
         return place_of(table, cells, row)
 
-    key, rivals = _id_column(table, cells.columns, ids)
+    columns = [list(column) for column in cells.columns]
+    key, rivals = _id_column(table, columns, ids)
+    refuse_rounded(columns[key], place)
     left_out = {key, *rivals, *names.unnamed(table.header or ())}
-    kept = {i: column for i, column in enumerate(cells.columns) if i not in left_out}
-    given = [node if node in ids.position else node.strip() for node in cells.columns[key]]
+    kept = {i: column for i, column in enumerate(columns) if i not in left_out}
+    given = [node if node in ids.position else node.strip() for node in columns[key]]
     nodes = np.array([ids.position.get(node, _ABSENT) for node in given], dtype=np.int64)
     if (nodes == _ON_BOTH_SIDES).any():
         row = int(nodes.argmin())
@@ -262,11 +274,13 @@ def _ids_of(graph: TemporalGraph) -> _Ids:
 
 
 @contextmanager
-def _open(source: Any, part: str, ids: _Ids, options: Options) -> Iterator[Table]:
+def open_side_table(
+    source: Any, part: str, expected: Expected, options: Options
+) -> Iterator[Table]:
     if is_instance(source, "pandas", "DataFrame"):
         yield frame_table(source, f"The DataFrame of {part}")
     elif isinstance(source, str | os.PathLike):
-        with open_table(file_at(Path(source)), ids, replace(options, sheet=None)) as table:
+        with open_table(file_at(Path(source)), expected, replace(options, sheet=None)) as table:
             yield table
     else:
         raise InputError(f"The {part} must be a path or a DataFrame, not {type(source).__name__}.")

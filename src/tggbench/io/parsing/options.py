@@ -31,6 +31,8 @@ class Options(Notation):
             require_known("time format", str(self.time_format), TIME_FORMATS)
         if self.decimal is not None:
             require_known("decimal mark", str(self.decimal), DECIMAL_MARKS)
+        if self.spell_ends is not None:
+            require_known("kind of spell end", str(self.spell_ends), ("closed", "open"))
         try:
             "".encode(self.encoding or "utf-8")
         except (LookupError, TypeError, ValueError):

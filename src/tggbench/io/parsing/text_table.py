@@ -5,11 +5,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, takewhile
-from typing import Protocol
+from typing import Any, Protocol, TypeAlias
 
+import numpy as np
+
+from tggbench.arrays import Ints
 from tggbench.errors import InputError
 from tggbench.io.parsing.names import is_jodie, usual_times
 from tggbench.io.parsing.numbers import is_number
+from tggbench.io.parsing.texts import chained
 from tggbench.io.parsing.times import is_time
 
 OPENING_ROWS = 40
@@ -30,16 +34,30 @@ class Comment(list[str]):
         self.text = text
 
 
+class Block(list[str]):
+    """Many plain lines of one width, which are split only on demand. It has the first's cells."""
+
+    def __init__(
+        self,
+        cells: Iterable[str],
+        columns: Callable[[Sequence[int]], Sequence[Sequence[str]]],
+        rows: Iterator["Row"],
+    ) -> None:
+        super().__init__(cells)
+        self.columns, self.rows = columns, rows
+
+
 Row = tuple[int, list[str]]
 """A line number and cells."""
+Lines: TypeAlias = Sequence[Any] | Ints
 
 
 @dataclass(frozen=True)
 class Cells:
     """Some columns of a table. ``lines`` gives each row's line, if its file has lines."""
 
-    columns: list[list[str]]
-    lines: Sequence[int] | None = None
+    columns: list[Sequence[str]]
+    lines: Lines | None = None
     notes: Sequence[str] = ()
 
 
@@ -112,12 +130,21 @@ def find_table(name: str, rows: Iterator[Row], expected: Expected, unit: str = "
         sample, width = [cells[:-1] for cells in sample], width - 1
 
     def take(positions: Sequence[int], time: int | None) -> Cells:
-        every: Iterable[Row] = chain(body, rows)
+        every: Iterable[Row] = chain(body, _whole_if_fitting(rows, len(shapes[0][1])))
         if _has_no_marked_ids(sample):
             every = _commented_out(every, has_header=header is not None)
         return _take(f"{name}, {unit}", every, shapes, positions, time)
 
     return Table(name, header, sample, take, unit, comments, notes=notes)
+
+
+def _whole_if_fitting(rows: Iterable[Row], width: int) -> Iterator[Row]:
+    """A block of another width needs a look at each row."""
+    for row in rows:
+        if isinstance(block := row[1], Block) and len(block) != width:
+            yield from block.rows
+        else:
+            yield row
 
 
 def _usual_rows(rows: Iterable[Row]) -> list[Row]:
@@ -237,10 +264,20 @@ def _take(
     columns: list[list[str]] = [[] for _ in positions]
     appends = [(column.append, at) for column, at in zip(columns, positions, strict=True)]
     lines: list[int] = []
+    parts: list[tuple[Lines, Sequence[Sequence[str]]]] = []
     skipped, kept = [], []
     for line, cells in rows:
+        if type(cells) is Block:
+            split = cells.columns(positions)
+            parts.append((np.array(lines, np.int64), [column.copy() for column in columns]))
+            parts.append((np.arange(line, line + len(split[0])), split))
+            lines.clear()
+            for column in columns:
+                column.clear()
+            continue
         if type(cells) is Comment:
-            if len(cells) not in widths or not _is_row(cells, time, is_inside=bool(lines)):
+            is_inside = bool(lines or parts)
+            if len(cells) not in widths or not _is_row(cells, time, is_inside=is_inside):
                 skipped.append(line)
                 continue
             kept.append(line)
@@ -253,7 +290,11 @@ def _take(
         for append, at in appends:
             append(cells[at])
         lines.append(line)
-    return Cells(columns, lines, _comment_notes(skipped, kept))
+    if not parts:
+        return Cells([*columns], lines, _comment_notes(skipped, kept))
+    numbers, split_parts = zip(*parts, (np.array(lines, np.int64), columns), strict=True)
+    whole = [chained(column) for column in zip(*split_parts, strict=True)]
+    return Cells(whole, np.concatenate(numbers), _comment_notes(skipped, kept))
 
 
 def _is_row(comment: Comment, time: int | None, *, is_inside: bool) -> bool:

@@ -1,12 +1,17 @@
 """Columns of text that hold no Python string for each row, since a ledger has millions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from tggbench.arrays import Ints, Mask
+from tggbench.errors import InputError
+from tggbench.progress import progress
+
+_MANY_ROWS = 1_000_000
 
 
 class Rounded(str):
@@ -67,6 +72,20 @@ class Packed(Sequence[str]):
         return bool(among(self, {str(text)}).any())
 
 
+def busy(label: str, rows: int) -> AbstractContextManager[object]:
+    """A bar round one step, if it has rows enough to take seconds."""
+    return progress(label, None) if rows >= _MANY_ROWS else nullcontext()
+
+
+def refuse_rounded(ids: Sequence[str], place: Callable[[int], str]) -> None:
+    if isinstance(ids, list) and Rounded in set(map(type, ids)):
+        row = list(map(type, ids)).index(Rounded)
+        raise InputError(
+            f"{place(row)}: the id {ids[row]!r} is held as a float, and floats that large have "
+            "lost their last digits. Read the ids again as text or as integers."
+        )
+
+
 def chained(parts: Sequence[Any]) -> Sequence[str]:
     """The parts one after the other, packed if any is."""
     if not any(isinstance(part, Packed) for part in parts):
@@ -119,7 +138,7 @@ def among(column: Sequence[str], texts: set[str] | frozenset[str]) -> Mask:
     return np.fromiter(map(texts.__contains__, column), bool, len(column))
 
 
-def picked(column: Sequence[Any], rows: Ints) -> Sequence[Any]:
+def picked(column: Sequence[Any] | Ints, rows: Ints) -> Sequence[Any]:
     if isinstance(column, Coded | Packed | np.ndarray):
-        return column[rows]  # type: ignore[no-any-return]
+        return column[rows]  # type: ignore[return-value]
     return [column[row] for row in rows.tolist()]

@@ -24,7 +24,8 @@ def ticks_of(
     Times are rounded down to a ``resolution`` that is asked for, or to the finest that fits in 64
     bits, but never out of their snapshot.
     """
-    own = _finest_step(times)
+    common = _common_step(times)
+    own = _finest_step(times, common)
     extent = max(abs(times.first), abs(times.last)) if len(snapshots) else 0
     fitting = own
     if extent >= _MAX_TICK * own:
@@ -35,7 +36,7 @@ def ticks_of(
         ratio = 1 / (step * times.scale)
         ticks = scaled(times.ticks, ratio.numerator, 0, ratio.denominator).astype(np.int64)
         ticks = ticks[times.codes[: len(snapshots)]]
-        if own % step == 0:
+        if common % step == 0:
             return ticks, step
         firsts, stops = (ends[snapshots] for ends in bins.tick_ranges(step))
         if (firsts < stops).all():
@@ -44,12 +45,15 @@ def ticks_of(
     raise InputError(f"{name}: these times do not fit in 64 bits. Round them, or widen --bin.")
 
 
-def _finest_step(times: Times) -> Fraction:
-    """The largest step that divides all times. A lone time shows none; dates, a day at most."""
+def _common_step(times: Times) -> Fraction:
     ticks = times.ticks
-    common = gcd(*ticks) if ticks.dtype == object else abs(int(np.gcd.reduce(ticks)))
-    if times.dates:
-        common = gcd(common, DAY * times.scale)
-    elif not len(ticks) or times.first == times.last:
-        common = gcd(common, times.scale)
-    return Fraction(common, times.scale)
+    return Fraction(
+        gcd(*ticks) if ticks.dtype == object else int(np.gcd.reduce(ticks)), times.scale
+    )
+
+
+def _finest_step(times: Times, common: Fraction) -> Fraction:
+    """The step that all times share, but a lone time shows none, and dates a day at most."""
+    if not times.dates and len(times.ticks) and times.first < times.last:
+        return abs(common)
+    return Fraction(gcd(common.numerator, DAY if times.dates else 1), common.denominator)

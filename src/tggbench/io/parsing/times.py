@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from math import lcm
 
 import numpy as np
 
-from tggbench.arrays import BigInts, Ints
-from tggbench.bins import EPOCH
+from tggbench.arrays import AnyArray, Ints
+from tggbench.bins import CALENDAR, EPOCH, narrowed, scaled, utc_offsets, zone_named
 from tggbench.errors import InputError
+from tggbench.io.parsing.bulk_times import dates_at_once, numbers_at_once
 from tggbench.io.parsing.dates import ORDERS, date_order, parse_compact, parse_date
 from tggbench.io.parsing.numbers import decimal_mark, is_number, parse_number
+from tggbench.io.parsing.texts import Packed, busy, coded
 
 DAY = 86_400
 UNIX_UNITS = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
@@ -21,8 +23,8 @@ TIME_FORMATS = (*ORDERS, "compact", "serial", *UNIX_UNITS, "number")
 SERIAL_HINT = "If the times are spreadsheet dates, add --time-format serial."
 _SERIAL_OF_EPOCH = 25_569
 _LIKELY_SERIALS = (_SERIAL_OF_EPOCH, 54_789)  # 1970 to 2050
-_CALENDAR = (-62_000_000_000, 253_000_000_000)  # in Unix seconds, within the years 1 to 9999
-_A_NUMBER, _NO_ZONE = "a number", "a date without a zone"
+_A_NUMBER, _NO_ZONE, _ZONED = "a number", "a date without a zone", "a date with a zone"
+_BELOW_MICROSECONDS = re.compile(r":\d\d[.,]\d{6}(\d{1,34})", re.ASCII)
 _SHORT_DIGITS = re.compile(r"\d{1,40}", re.ASCII)
 _NOTES = {
     "compact": "The times are read as dates like 20240131; --time-format number overrules that.",
@@ -39,6 +41,8 @@ class Spelling:
     decimal: str | None = None
     heading: str = ""
     semicolons: bool = False
+    zone: str | None = None
+    """Of dates that name none."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,8 @@ class Times:
     """Row ``i`` happened at ``ticks[codes[i]] / scale``. Dates are held as Unix seconds."""
 
     codes: Ints
-    ticks: BigInts
+    ticks: AnyArray
+    """Python integers, unless they fit int64."""
     scale: int
     dates: bool
     note: str = ""
@@ -54,11 +59,11 @@ class Times:
 
     @property
     def first(self) -> Fraction:
-        return Fraction(self.ticks.min(), self.scale)
+        return Fraction(int(self.ticks.min()), self.scale)
 
     @property
     def last(self) -> Fraction:
-        return Fraction(self.ticks.max(), self.scale)
+        return Fraction(int(self.ticks.max()), self.scale)
 
     @property
     def are_integers(self) -> bool:
@@ -83,7 +88,10 @@ def parse_time(
     number = parse_number(text, decimal)
     if number is None:
         order = time_format if time_format in ORDERS else None
-        return None if is_number(text) else _seconds(parse_date(text, order))
+        parsed = None if is_number(text) else _seconds(parse_date(text, order))
+        if parsed and (finer := _BELOW_MICROSECONDS.search(text)):
+            return parsed[0] + Fraction(f"0.000000{finer[1]}"), parsed[1]
+        return parsed
     if time_format == "compact":
         return _seconds(parse_compact(text))
     if time_format == "serial":
@@ -93,28 +101,66 @@ def parse_time(
         number = Fraction(number, UNIX_UNITS[time_format])
     else:
         return number, _A_NUMBER
-    return (number, _NO_ZONE) if _CALENDAR[0] < number < _CALENDAR[1] else None
+    return (number, _NO_ZONE) if CALENDAR[0] < number < CALENDAR[1] else None
 
 
 def parse_times(texts: Sequence[str], place: Callable[[int], str], spelling: Spelling) -> Times:
     """Parse a column of times, all of one kind. ``place`` names a row in an error."""
+    with busy("Reading the times", len(texts)):
+        found = _at_once(texts, spelling) if isinstance(texts, Packed) and texts else None
+        times, kind = found or _one_by_one(texts, place, spelling)
+    if spelling.zone is None or kind != _NO_ZONE or spelling.time_format in UNIX_UNITS:
+        return times
+    offsets = utc_offsets(scaled(times.ticks, 1, 0, times.scale), zone_named(spelling.zone))
+    return replace(times, ticks=times.ticks - scaled(offsets, times.scale))
+
+
+def _one_by_one(
+    texts: Sequence[str], place: Callable[[int], str], spelling: Spelling
+) -> tuple[Times, str | None]:
+    [column] = coded(texts)
+    codes, distinct = column.codes, column.distinct
 
     def where(text: str) -> str:
-        return place(texts.index(text))
+        return place(int(np.argmax(codes == distinct.index(text))))
 
-    code_of: dict[str, int] = {}
-    codes = np.array([code_of.setdefault(text, len(code_of)) for text in texts], dtype=np.int64)
-    decimal = spelling.decimal or decimal_mark(code_of, where, semicolons=spelling.semicolons)
+    decimal = spelling.decimal or decimal_mark(distinct, where, semicolons=spelling.semicolons)
     time_format, note = spelling.time_format, ""
-    if time_format is None and texts:
-        time_format, note = _recognised(code_of, where, spelling.heading, decimal)
-    if time_format in (None, "number") and all(map(_SHORT_DIGITS.fullmatch, code_of)):
-        return Times(codes, np.array(list(map(int, code_of)), dtype=object), 1, False, note)
+    if time_format is None and distinct:
+        time_format, note = _recognised(distinct, where, spelling.heading, decimal)
+    if time_format in (None, "number") and all(map(_SHORT_DIGITS.fullmatch, distinct)):
+        ticks = narrowed(np.array(list(map(int, distinct)), dtype=object))
+        return Times(codes, ticks, 1, False, note), _A_NUMBER
 
-    values, kind = _values(code_of, where, time_format, decimal)
+    values, kind = _values(distinct, where, time_format, decimal)
     scale = lcm(*{value.denominator for value in values})
-    ticks = np.array([int(value * scale) for value in values], dtype=object)
-    return Times(codes, ticks, scale, kind != _A_NUMBER, note)
+    ticks = narrowed(np.array([int(value * scale) for value in values], dtype=object))
+    return Times(codes, ticks, scale, kind != _A_NUMBER, note), kind
+
+
+def _at_once(texts: Packed, spelling: Spelling) -> tuple[Times, str] | None:
+    """What ``_one_by_one`` gives, for the spellings that leave nothing to infer or refuse."""
+    time_format, first, codes = spelling.time_format, texts[0], np.arange(len(texts))
+    if not is_number(first):
+        is_usual = time_format in (None, "number", *ORDERS)
+        dates = is_usual and dates_at_once(texts, time_format if time_format in ORDERS else None)
+        if not dates or (time_format == "number" and dates[3]):
+            return None
+        ticks, scale, has_zone, order = dates
+        note = _NOTES.get(order or "", "")
+        return Times(codes, ticks, scale, True, note), _ZONED if has_zone else _NO_ZONE
+    may_be_date = parse_compact(first) or _is_likely_serial(parse_number(first))
+    if time_format not in ("number", *UNIX_UNITS) and (time_format or may_be_date):
+        return None
+    if (spelling.semicolons or spelling.decimal == "comma") and not texts.fits(r"\d+"):
+        return None
+    numbers = numbers_at_once(texts, UNIX_UNITS.get(time_format or "", 1))
+    if numbers is None:
+        return None
+    times = Times(codes, *numbers, time_format in UNIX_UNITS)
+    if not times.dates:
+        return times, _A_NUMBER
+    return (times, _NO_ZONE) if CALENDAR[0] < times.first <= times.last < CALENDAR[1] else None
 
 
 def _recognised(
@@ -180,4 +226,4 @@ def _seconds(moment: datetime | None) -> tuple[Fraction, str] | None:
         return None
     elapsed = moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH
     seconds = Fraction(elapsed // timedelta(microseconds=1), 10**6)
-    return seconds, "a date with a zone" if moment.tzinfo else _NO_ZONE
+    return seconds, _ZONED if moment.tzinfo else _NO_ZONE

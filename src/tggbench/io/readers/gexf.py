@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
+from functools import partial
 from xml.etree.ElementTree import Element
 
 from tggbench.errors import InputError
@@ -16,7 +17,7 @@ from tggbench.io.parsing.names import usual_times
 from tggbench.io.parsing.numbers import parse_number
 from tggbench.io.parsing.options import Options
 from tggbench.io.parsing.text_table import Table
-from tggbench.io.parsing.times import Spelling, parse_times
+from tggbench.io.parsing.times import Spelling, parse_time, parse_times
 from tggbench.io.readers.markup import node_ids
 from tggbench.io.readers.typed import Edge, edge_table
 
@@ -53,11 +54,12 @@ def read_spells(name: str, root: Element, options: Options) -> EdgeList:
     """A row for each spell. Where an edge gives no bound, it lasts while both its nodes do."""
     edges = list(root.iter("edge"))
     is_fine = _has_fine_times(root)
-    lives = {node.get("id"): _spells(node, is_fine) for node in root.iter("node")}
-    own = [_spells(edge, is_fine) for edge in edges]
-    whole = [spell for graph in root.findall("graph") for spell in _spells(graph, is_fine)]
+    spells_of = partial(_spells, is_fine=is_fine, open_ends=options.spell_ends == "open")
+    lives = {node.get("id"): spells_of(node) for node in root.iter("node")}
+    own = [spells_of(edge) for edge in edges]
+    whole = [spell for graph in root.findall("graph") for spell in spells_of(graph)]
     bounds = [t for spells in (whole, *lives.values(), *own) for s in spells for t in s if t]
-    spelling = Spelling(options.time_format, options.decimal)
+    spelling = Spelling(options.time_format, options.decimal, zone=declared_zone(root))
     times = parse_times(bounds, lambda _: name, spelling)
     tick_of = dict(zip(bounds, times.ticks[times.codes], strict=True))
     span = min(tick_of, key=tick_of.__getitem__), max(tick_of, key=tick_of.__getitem__)
@@ -78,17 +80,28 @@ def read_spells(name: str, root: Element, options: Options) -> EdgeList:
     spelled = EdgeList(name, sources, targets, starts, numbers, "edge", until=lasts)
     note = "an edge is in every snapshot that one of its spells touches."
     spelled = replace(spelled, spelling=spelling, nodes=node_ids(root), notes=[note])
-    return _with_weights(replace(spelled, directed=_is_directed(root)), edges, options)
+    spelled = replace(
+        spelled, directed=_is_directed(root), ends_are_settled=bool(options.spell_ends)
+    )
+    return _with_weights(spelled, edges, options)
+
+
+def declared_zone(root: Element) -> str | None:
+    return next(filter(None, (graph.get("timezone") for graph in root.findall("graph"))), None)
 
 
 def _with_weights(rows: EdgeList, edges: list[Element], options: Options) -> EdgeList:
     varying = any(v.get("for") == "weight" for edge in edges for v in edge.iter("attvalue"))
-    if options.weights is False:
-        is_weighted = varying or any("weight" in edge.attrib for edge in edges)
+    is_weighted = varying or any("weight" in edge.attrib for edge in edges)
+    is_borrowed = options.columns.borrowed
+    if options.weights is False or (is_borrowed and (varying or not is_weighted)):
         return replace(rows, notes=[*rows.notes, "Weights are ignored." * is_weighted])
-    if varying or options.weights not in (True, ANY_WEIGHTS, "weight"):
+    if varying or not (is_borrowed or options.weights in (True, ANY_WEIGHTS, "weight")):
         raise InputError(f"{rows.name}: only a fixed weight can be read, with --weights weight.")
-    texts = [edges[number - 1].get("weight", "1") for number in rows.lines or ()]
+    texts = [
+        edges[number - 1].get("weight", "1")
+        for number in (() if rows.lines is None else rows.lines)
+    ]
     return replace(rows, weights=plain_numbers(texts, rows.place, "point", semicolons=False))
 
 
@@ -115,17 +128,26 @@ def _has_fine_times(root: Element) -> bool:
     )
 
 
-def _spells(part: Element, is_fine: bool = False) -> list[Spell]:
+def _spells(part: Element, *, is_fine: bool = False, open_ends: bool = False) -> list[Spell]:
     holders = [part] if part.tag == "graph" else part.findall("spells/spell") or [part]
-    return [spell for holder in holders for spell in _written_spells(holder, is_fine)]
+    return [spell for holder in holders for spell in _written_spells(holder, is_fine, open_ends)]
 
 
-def _written_spells(holder: Element, is_fine: bool) -> list[Spell]:
+def _written_spells(holder: Element, is_fine: bool, open_ends: bool) -> list[Spell]:
     if stamps := holder.get("timestamp") or holder.get("timestamps"):
         return [(t, t) for t in re.findall(r"[^<>\[\],;\s][^<>\[\],;]*", stamps) or [stamps]]
     if found := re.findall(r"\[\s*([^,\[\]]+),\s*([^,\[\]]+)\]", holder.get("intervals", "")):
-        return [(_bounded(start), _bounded(last)) for start, last in found]
-    return [(_bound(holder, "start", 1, is_fine), _bound(holder, "end", -1, is_fine))]
+        spells = [(_bounded(start), _bounded(last)) for start, last in found]
+    else:
+        spells = [(_bound(holder, "start", 1, is_fine), _bound(holder, "end", -1, is_fine))]
+    if not open_ends or holder.get("endopen") not in (None, "false"):
+        return spells
+    # A spell with no length is a moment, which an open end would erase.
+    return [(s, _moved(t, -1, is_fine) if t and not _are_equal(s, t) else t) for s, t in spells]
+
+
+def _are_equal(start: str | None, last: str) -> bool:
+    return start is not None and (start == last or parse_time(start) == (parse_time(last) or ()))
 
 
 def _bound(holder: Element, side: str, inwards: int, is_fine: bool) -> str | None:

@@ -18,6 +18,7 @@ from tggbench.io.parsing.edges import edges_of
 from tggbench.io.parsing.ids import natural_key
 from tggbench.io.parsing.options import Options
 from tggbench.io.parsing.text_table import Table
+from tggbench.io.parsing.texts import refuse_rounded
 from tggbench.io.parsing.times import Spelling
 from tggbench.io.readers.typed import edge_table, frame_table, texts
 
@@ -97,11 +98,14 @@ def _from_temporal_data(data: Any, options: Options) -> EdgeList:
     if any(key not in data for key in ("src", "dst", "t")):
         raise InputError("The TemporalData must have src, dst and t.")
     columns = [texts(tensor.detach().cpu().numpy()) for tensor in (data.src, data.dst, data.t)]
-    if len(set(map(len, columns))) > 1 or options.weights or options.columns.chosen:
+    is_chosen = options.weights or options.columns.chosen
+    if len(set(map(len, columns))) > 1 or (is_chosen and not options.columns.borrowed):
         raise InputError(
             "A TemporalData needs src, dst and t of one length, and has no other columns to "
             "choose. For weights, put them in a DataFrame."
         )
+    for column in columns[:2]:
+        refuse_rounded(column, lambda row: f"The TemporalData, row {row + 1}")
     others = sorted(set(data.keys()) - {"src", "dst", "t"})
     return EdgeList(
         "The TemporalData",

@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePath
@@ -36,6 +36,8 @@ class File:
     """Its own name within its folder or archive."""
     opener: Callable[[], AbstractContextManager[Any]]
     is_unpacked: bool = False
+    size: int = 0
+    """In bytes, as it lies on the disk."""
 
     @property
     def suffix(self) -> str:
@@ -57,11 +59,13 @@ def file_at(path: Path) -> File:
     if path.is_fifo():  # a pipe can be read only once
         with file.open() as stream:
             return File(file.name, file.member, partial(BytesIO, stream.read()), is_unpacked=True)
-    if not file.head().startswith(GZIP):
+    is_packed = file.head().startswith(GZIP)
+    file = replace(file, size=path.stat().st_size)
+    if not is_packed:
         return file
     member = re.sub(r"(?i)\.gz$", "", path.name)
-    file = File(str(path), member, partial(gzip.open, path), is_unpacked=True)
-    _measure(file.name, [file], path.stat().st_size)
+    file = replace(file, member=member, opener=partial(gzip.open, path), is_unpacked=True)
+    _measure(file.name, [file], file.size)
     return file
 
 
@@ -114,7 +118,8 @@ def _open_zip(path: Path) -> zipfile.ZipFile:
 
 
 def _member(path: Path, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> File:
-    return File(f"{path}: {info.filename}", info.filename, partial(archive.open, info), True)
+    opener = partial(archive.open, info)
+    return File(f"{path}: {info.filename}", info.filename, opener, True, info.compress_size)
 
 
 def _without_size(info: zipfile.ZipInfo) -> zipfile.ZipInfo:

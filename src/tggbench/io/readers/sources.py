@@ -139,7 +139,7 @@ def _of_xml(file: File, options: Options, moment: str) -> EdgeList:
                 f"{file.name}: the edges have no time. Name its attribute with --columns "
                 "source,target,NAME, or give a folder with a file for each snapshot."
             )
-        return edges_of(tables[0], options)
+        return edges_of(tables[0], options).in_zone(gexf.declared_zone(root))
     ends = replace(options.columns, chosen=("source", "target"), in_folder=True)
     each = replace(options, columns=ends)
     parts = [_snapshot(table, each, moment or str(t)) for t, table in enumerate(tables)]

@@ -5,9 +5,10 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from operator import ge
 
@@ -15,16 +16,32 @@ from tggbench.errors import InputError
 from tggbench.io.parsing.layouts import konect_kind
 from tggbench.io.parsing.numbers import is_number
 from tggbench.io.parsing.options import Options
-from tggbench.io.parsing.text_table import OPENING_ROWS, Comment, Expected, Row, Table, find_table
+from tggbench.io.parsing.text_table import (
+    OPENING_ROWS,
+    SAMPLE_ROWS,
+    Block,
+    Comment,
+    Expected,
+    Row,
+    Table,
+    find_table,
+)
 from tggbench.io.parsing.times import is_time
+from tggbench.io.readers.blocks import is_plain, split_plain
 from tggbench.io.readers.packing import File
 from tggbench.io.storage.spreadsheets import SPREADSHEET_ERROR
+from tggbench.progress import progress
 
 _DELIMITERS = "\t;, "
 _WESTERN = "windows-1252"
+_GUESSED = "The text is taken as Windows-1252; --encoding names another."
 # A mark that is glued to a word, as in #python, may be the start of an id.
 _COMMENT = re.compile(r"[#%]+(\s|$|\w+:\s)")
 _OPENING_LINES = 500
+BLOCK_SIZE = 2**22
+_LONG_FILE = 2**25
+_Rows = Generator[Row, None, int]
+"""It returns the number of the last line that it read."""
 
 
 @contextmanager
@@ -33,14 +50,20 @@ def text_table(file: File, expected: Expected, options: Options) -> Iterator[Tab
     is_guess = encoding == _WESTERN and options.encoding is None
     if is_guess and _is_mixed_or_binary(file):
         raise _neither(file)
-    with file.open() as stream, io.TextIOWrapper(stream, encoding, newline="") as lines:
+    with (
+        file.open() as stream,
+        io.TextIOWrapper(stream, encoding, newline="") as lines,
+    ):
         try:
-            table = parse_table(
-                file.name, lines, expected, verbatim=options.verbatim, usual=options.delimiter
+            opening = list(islice(lines, _OPENING_LINES))
+            delimiter = (
+                "," if options.verbatim else _delimiter(opening, expected, options.delimiter)
             )
-            if is_guess:
-                table.notes.append("The text is taken as Windows-1252; --encoding names another.")
-            yield table
+            rows = _rows_and_blocks(file, opening, lines, delimiter, verbatim=options.verbatim)
+            with closing(rows):
+                table = replace(find_table(file.name, rows, expected), delimiter=delimiter)
+                table.notes.extend([_GUESSED] * is_guess)
+                yield table
         except UnicodeError:
             if encoding == "utf-8" and options.encoding is None:
                 raise _neither(file) from None
@@ -49,13 +72,43 @@ def text_table(file: File, expected: Expected, options: Options) -> Iterator[Tab
             ) from None
 
 
-def parse_table(
-    name: str, lines: Iterator[str], expected: Expected, *, verbatim: bool = False, usual: str = ""
-) -> Table:
+def parse_table(name: str, lines: Iterator[str], expected: Expected) -> Table:
     opening = list(islice(lines, _OPENING_LINES))
-    delimiter = "," if verbatim else _delimiter(opening, expected, usual)
-    rows = _rows(name, chain(opening, lines), delimiter, verbatim=verbatim)
+    delimiter = _delimiter(opening, expected, "")
+    rows = _rows(name, chain(opening, lines), delimiter)
     return replace(find_table(name, rows, expected), delimiter=delimiter)
+
+
+def _rows_and_blocks(
+    file: File, opening: list[str], stream: io.TextIOWrapper, delimiter: str, *, verbatim: bool
+) -> Generator[Row, None, None]:
+    """After the rows that show a table's layout, plain stretches of a long file come whole."""
+    rows = partial(_rows, file.name, delimiter=delimiter, verbatim=verbatim)
+    number = yield from rows(chain(opening, stream), most=SAMPLE_ROWS)
+    done, is_long = 0, file.size >= _LONG_FILE
+    bar = progress(f"Reading {file.name}, MiB", None if file.is_unpacked else file.size >> 20)
+    with bar if is_long else nullcontext(lambda *_: None) as show:
+        while text := stream.read(BLOCK_SIZE) + stream.readline():
+            each = partial(_rows_of, text, partial(rows, number=number, rest=stream))
+            done += len(text)
+            show(done >> 20, "")
+            cells = _first_cells(text, delimiter) if done >= BLOCK_SIZE else []
+            if cells and is_plain(text, delimiter, len(cells)):
+                columns = partial(split_plain, text, delimiter, len(cells))
+                yield number + 1, Block(cells, columns, each())
+                number += text.count("\n")
+            else:
+                number = yield from each()
+
+
+def _rows_of(text: str, rows: Callable[[Iterable[str]], _Rows]) -> _Rows:
+    return (yield from rows(io.StringIO(text, newline="")))
+
+
+def _first_cells(text: str, delimiter: str) -> list[str]:
+    with suppress(csv.Error):
+        return _split_quoted([text[: text.find("\n") + 1]], delimiter)[0]
+    return []
 
 
 def _encoding(file: File, given: str | None) -> str:
@@ -65,7 +118,9 @@ def _encoding(file: File, given: str | None) -> str:
         return shown
     # A sample, since a file may hold gigabytes, and a later stray byte is refused when it is read.
     with file.open() as stream:
-        odd = b"".join(islice((row for row in stream if not row.isascii()), None if given else 500))
+        batches = iter(lambda: stream.read(BLOCK_SIZE) + stream.readline(), b"")
+        rows = chain.from_iterable(io.BytesIO(batch) for batch in batches if not batch.isascii())
+        odd = b"".join(islice((row for row in rows if not row.isascii()), None if given else 500))
     if not odd:
         return shown
     from bs4.dammit import UnicodeDammit  # a fifth of a second
@@ -98,6 +153,9 @@ def _delimiter(lines: list[str], expected: Expected, usual: str) -> str:
     if konect_kind(lines) and "," not in lines[-1]:
         return " "  # KONECT mixes spaces and tabs
     trials = {mark: _trial(lines, mark) for mark in _DELIMITERS}
+    if expected.min_width == 1:  # a line that nothing splits is one id, spaces and all
+        shown = (m for m in _DELIMITERS[:-1] if _fit(trials[m], 2)[0] > 0.5)
+        return next(shown, " " if ["id", "side"] in trials[" "] else "\t")
     for mark, rows in trials.items():
         for row, below in zip(rows, [*rows[1:], None], strict=False):
             if len(row) < expected.min_width:
@@ -141,28 +199,39 @@ def _fit(rows: list[list[str]], min_width: int) -> tuple[float, bool]:
 
 
 def _rows(
-    name: str, text: Iterable[str], delimiter: str, *, verbatim: bool = False
-) -> Iterator[Row]:
-    lines, number = iter(text), 0
-    for line in lines:
+    name: str,
+    text: Iterable[str],
+    delimiter: str,
+    *,
+    verbatim: bool = False,
+    number: int = 0,
+    rest: Iterable[str] = (),
+    most: int = -1,
+) -> _Rows:
+    """Up to ``most`` rows after line ``number``. A quoted cell may run on into ``rest``."""
+    lines = iter(text)
+    while most and (line := next(lines, None)) is not None:
         number += 1
         stripped = line.strip()
         if not stripped or (number == 1 and stripped[:-1] == "sep="):  # a hint to Excel
             continue
         if not verbatim and stripped[0] in "#%" and not re.match(SPREADSHEET_ERROR, stripped):
+            most -= 1
             yield number, _comment(line, delimiter)
             continue
         start = number
         if '"' in line:
             try:
-                cells, more = _split_quoted(chain([line], lines), delimiter)
+                cells, more = _split_quoted(chain([line], lines, rest), delimiter)
             except csv.Error as error:
                 raise InputError(f"{name}, line {start}: {error}. Check its quotes.") from None
             number += more
         else:
             cells = _split(line, delimiter)
         if any(cells):
+            most -= 1
             yield start, cells
+    return number
 
 
 def _comment(line: str, delimiter: str) -> Comment:

@@ -10,6 +10,7 @@ import numpy as np
 
 from tggbench.errors import InputError
 from tggbench.io.parsing.text_table import SAMPLE_ROWS, Cells, Table
+from tggbench.io.parsing.texts import Rounded
 from tggbench.io.readers.packing import File, check_size
 
 if TYPE_CHECKING:
@@ -73,7 +74,11 @@ def texts(values: Iterable[object]) -> list[str]:
 def text_of(value: object) -> str:
     if isinstance(value, float | np.floating):
         # One missing value turns a column of integer ids into floats: 7.0 must still be 7.
-        return "" if np.isnan(value) else str(int(value) if value.is_integer() else value)
+        if not value.is_integer():
+            return "" if np.isnan(value) else str(value)
+        whole = int(value)
+        is_exact = abs(whole) < 2**11 or abs(whole) < 2 ** (np.finfo(type(value)).nmant + 1)
+        return str(whole) if is_exact else Rounded(whole)
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if isinstance(value, date):
@@ -83,7 +88,7 @@ def text_of(value: object) -> str:
 
 def _table(name: str, header: list[str], column: Callable[[int], list[str]]) -> Table:
     def take(positions: Sequence[int], _: int | None) -> Cells:
-        columns = [column(i) for i in positions]
+        columns: list[Sequence[str]] = [column(i) for i in positions]
         return Cells(columns, range(1, len(columns[0]) + 1))
 
     return Table(name, header, [], take)
@@ -101,8 +106,9 @@ def _arrow_texts(column: Any) -> list[str]:
             # Widening a float32 0.7 gives 0.69999999, which belongs to another bin.
             cells += texts(chunk.to_numpy(zero_copy_only=False))
         elif pyarrow.types.is_timestamp(chunk.type):
-            # Nanoseconds would need pandas.
-            cells += texts(chunk.cast(pyarrow.timestamp("us", chunk.type.tz), False).to_pylist())
+            # By way of text, since Python's dates have no nanoseconds.
+            in_utc = pyarrow.timestamp(chunk.type.unit, chunk.type.tz and "UTC")
+            cells += texts(chunk.cast(in_utc).cast(pyarrow.string()).to_pylist())
         else:
             cells += texts(chunk.to_pylist())
     return cells

@@ -58,9 +58,14 @@ def unpack(header: Mapping[str, Any], arrays: Mapping[str, AnyArray]) -> Tempora
     return TemporalGraph.from_interactions(rows, **fields)
 
 
+def needs_third_version(graph: TemporalGraph) -> bool:
+    """Of this format and of the sidecar."""
+    return graph.interactions is not None or bool(graph.bins and graph.bins.zone)
+
+
 def write_stored(graph: TemporalGraph, path: Path) -> None:
     """In the earliest version that holds the graph, so that earlier releases open what they can."""
-    version = 3 if graph.interactions is not None else 1 if graph.flows is None else 2
+    version = 3 if needs_third_version(graph) else 1 if graph.flows is None else 2
     Format(GRAPH.name, version).write_archive(path, *pack(graph))
 
 

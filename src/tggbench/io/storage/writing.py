@@ -4,17 +4,23 @@ import csv
 import logging
 import os
 import re
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from tggbench.bins import Bins, scaled
 from tggbench.errors import InputError, require_known
 from tggbench.graph import TemporalGraph, side_zero_first
-from tggbench.io.parsing.columns import COLUMN_NAMES
-from tggbench.io.parsing.ids import SIDE_PREFIXES, has_side_prefixes
+from tggbench.interactions import Interactions
+from tggbench.io.parsing.columns import COLUMN_NAMES, INTERACTION_NAMES
+from tggbench.io.parsing.ids import SIDE_PREFIXES
+from tggbench.io.parsing.texts import busy
 from tggbench.io.storage.files import atomic_path, refuse_folder, sha256_of
-from tggbench.io.storage.sidecar import sidecar_path, write_sidecar
+from tggbench.io.storage.rows import decimal_times, exact_numbers, written_dates
+from tggbench.io.storage.sidecar import sheds_side_prefixes, sidecar_path, write_sidecar
 from tggbench.io.storage.spreadsheets import as_text
 from tggbench.io.storage.stored import write_stored
 
@@ -37,27 +43,37 @@ def save(
     Only ``.npz`` keeps weights, features and labels. The tables have columns ``src,dst,t`` and get
     a sidecar. Their ``t`` is the snapshot number, or with ``times="original"`` the start of its
     bin. ``spreadsheet_safe`` puts an apostrophe before a CSV's ids that could run as formulas.
+
+    A graph with interactions is written as those rows, whatever ``times`` says: ``src,dst,time``
+    with exact times on the original's scale, and ``amount`` if it has them.
     """
     path = Path(path)
     check_destination(path, times, spreadsheet_safe=spreadsheet_safe)
     if path.suffix.lower() == ".npz":
         write_stored(graph, path)
         return
-    columns = _columns(graph, times, spreadsheet_safe=spreadsheet_safe)
+    times = times if graph.interactions is None else "original"
+    is_csv, rows = path.suffix.lower() == ".csv", len(graph.interactions or graph.events)
     # Both are whole before either replaces an older file.
     with atomic_path(sidecar_path(path)) as sidecar, atomic_path(path) as table:
         try:
-            if path.suffix.lower() == ".csv":
-                _write_csv(table, columns, spreadsheet_safe=spreadsheet_safe)
-            else:
-                _write_parquet(table, columns)
+            with busy(f"Writing {path}", rows):
+                columns = _columns(graph, times, spreadsheet_safe=spreadsheet_safe, is_csv=is_csv)
+                if is_csv:
+                    _write_csv(table, columns, spreadsheet_safe=spreadsheet_safe)
+                else:
+                    _write_parquet(table, columns)
         except UnicodeError:
             raise InputError(f"Cannot write {path}: an id is not valid Unicode.") from None
         write_sidecar(graph, sidecar, times, sha256_of(table), spreadsheet_safe=spreadsheet_safe)
-    if graph.flows is not None:
+    if graph.interactions is None and graph.flows is not None:
         log.warning("%s leaves out the weights; .npz keeps them.", path)
-    if graph.sides is None and {node[:4] for node in graph.node_ids} == set(SIDE_PREFIXES):
-        log.warning("%s is not bipartite, so src: or dst: tells each id's own column.", path)
+    if not sheds_side_prefixes(graph) and {node[:4] for node in graph.node_ids} == set(
+        SIDE_PREFIXES
+    ):
+        log.warning(
+            "%s is not bipartite by its columns, so src: or dst: tells each id's own column.", path
+        )
     if lost := [part for part in ("features", "labels") if getattr(graph, part) is not None]:
         log.warning("%s leaves out the node %s; .npz keeps them.", path, " and ".join(lost))
 
@@ -76,45 +92,75 @@ def check_destination(
     refuse_folder(path)
 
 
-def _columns(graph: TemporalGraph, times: str, *, spreadsheet_safe: bool) -> list[list[Any]]:
+def _columns(
+    graph: TemporalGraph, times: str, *, spreadsheet_safe: bool, is_csv: bool
+) -> dict[str, Any]:
     ids = graph.node_ids
-    if has_side_prefixes(graph):
+    if sheds_side_prefixes(graph):
         ids = tuple(node.partition(":")[2] for node in ids)
     if spreadsheet_safe:
         ids = tuple(map(as_text, ids))
-    first, second = side_zero_first(graph.events[:, :2], graph.sides).T
+    named = np.array(ids, dtype=object)
+    if (rows := graph.interactions) is not None and graph.bins is not None:
+        columns = [named[rows.sources], named[rows.targets], _exact_times(rows, graph.bins, is_csv)]
+        if rows.amounts is not None:
+            columns.append(exact_numbers(rows.amounts, rows.decimals))
+        return dict(zip(INTERACTION_NAMES, columns, strict=False))
     moments: list[Any] = graph.events[:, 2].tolist()
     if times == "original" and graph.bins is not None:
-        starts = {t: graph.bins.start(t) for t in set(moments)}
+        starts: dict[int, Any] = {t: graph.bins.start(t) for t in set(moments)}
+        if graph.bins.dates:
+            starts = {t: s.isoformat() if is_csv else s.astimezone(UTC) for t, s in starts.items()}
         moments = [starts[t] for t in moments]
-    return [[ids[u] for u in first.tolist()], [ids[v] for v in second.tolist()], moments]
+    first, second = side_zero_first(graph.events[:, :2], graph.sides).T
+    return dict(zip(COLUMN_NAMES, (named[first], named[second], moments), strict=True))
 
 
-def _write_csv(path: Path, columns: list[list[Any]], *, spreadsheet_safe: bool) -> None:
-    sources, targets, moments = columns
-    if moments and isinstance(moments[0], datetime):
-        moments = [moment.isoformat() for moment in moments]
-    ids = {*sources, *targets}
+def _exact_times(rows: Interactions, bins: Bins, is_csv: bool) -> Any:
+    units, places = decimal_times(rows)
+    if not bins.dates:
+        return exact_numbers(units, places)
+    unit, finest = ("us", 6) if places <= 6 else ("ns", 9)
+    if (
+        is_csv
+        or places > finest
+        or (ticks := scaled(units, 10 ** (finest - places))).dtype == object
+    ):
+        return written_dates(rows, bins)
+    import pyarrow
+
+    return pyarrow.array(ticks, pyarrow.timestamp(unit, "UTC"))
+
+
+def _write_csv(path: Path, columns: dict[str, Any], *, spreadsheet_safe: bool) -> None:
+    ids = {*columns["src"], *columns["dst"]}
     is_plain = not spreadsheet_safe and not any(map(_NEEDS_QUOTES.search, ids))
     # Spreadsheets take text for UTF-8 only if it has a byte order mark.
     needs_mark = spreadsheet_safe and not all(map(str.isascii, ids))
     with path.open("w", encoding="utf-8-sig" if needs_mark else "utf-8", newline="") as file:
         quoting = csv.QUOTE_MINIMAL if is_plain else csv.QUOTE_NONNUMERIC
         writer = csv.writer(file, lineterminator="\n", quoting=quoting)  # type: ignore[arg-type]
-        writer.writerow(COLUMN_NAMES)
-        writer.writerows(zip(sources, targets, moments, strict=True))
+        writer.writerow(columns)
+        writer.writerows(zip(*columns.values(), strict=True))
 
 
-def _write_parquet(path: Path, columns: list[list[Any]]) -> None:
+def _write_parquet(path: Path, columns: dict[str, Any]) -> None:
     import pyarrow
     import pyarrow.parquet
 
-    sources, targets, moments = columns
-    if not all(isinstance(m, datetime) or (type(m) is int and abs(m) < 2**63) for m in moments):
-        moments = [Decimal(moment) for moment in moments]
-    arrays = [
-        pyarrow.array(sources, pyarrow.string()),
-        pyarrow.array(targets, pyarrow.string()),
-        pyarrow.array(moments, None if moments else pyarrow.int64()),
-    ]
-    pyarrow.parquet.write_table(pyarrow.table(arrays, names=COLUMN_NAMES), path)
+    def typed(name: str, cells: Any) -> Any:
+        if name in COLUMN_NAMES[:2]:
+            return pyarrow.array(cells, pyarrow.string())
+        if not isinstance(cells, list):
+            return cells
+        if all(type(cell) is int and abs(cell) < 2**63 for cell in cells):
+            return pyarrow.array(cells, pyarrow.int64())
+        if isinstance(cells[0], datetime | str):
+            return pyarrow.array(cells)
+        try:
+            return pyarrow.array(list(map(Decimal, cells)))
+        except pyarrow.ArrowInvalid:  # more than the 76 digits that its decimals hold
+            return pyarrow.array(list(map(str, cells)))
+
+    table = pyarrow.table({name: typed(name, cells) for name, cells in columns.items()})
+    pyarrow.parquet.write_table(table, path)
