@@ -10,16 +10,14 @@ from pytorch_lightning import LightningModule
 
 import tggbench
 from tggbench import TemporalGraph
-from tggbench.generators.dymond import fitting, sampling, triples
+from tggbench.generators.dymond import sampling, triples
 from tggbench.generators.dymond.fitting import EQUAL2, EQUAL3, HUB, OUTLIER, SPOKE, fit_motifs
 from tggbench.generators.dymond.sampling import MotifSampler, appearances
 from tggbench.generators.dymond.settings import DymondSettings
-from tggbench.generators.dymond.triples import TriplePool
+from tggbench.generators.dymond.triples import Taken, TriplePool
 
 import plain_dymond
 from strategies import graphs, random_graph
-
-NONE = np.empty(0, np.int64)
 
 
 def fitted(graph):
@@ -94,6 +92,7 @@ def test_proposals_follow_the_weights():
     weights = np.array(list(legal.values()))
     counts = frequencies(pool.propose(1_000_000, rng), legal)
     assert len(legal) == 25
+    assert pool.weight_by_centre().sum() == pytest.approx(pool.total_weight)
     assert abs(counts / counts.sum() - weights / weights.sum()).sum() / 2 < 0.01
     assert counts.sum() / 1e6 == pytest.approx(weights.sum() / pool.total_weight, rel=0.01)
 
@@ -108,7 +107,7 @@ def test_inclusion_equals_numpy_sampling_without_replacement(method, monkeypatch
     weights = np.array([0 if key in taken else weight for key, weight in legal.items()])
     chances, trials = weights / weights.sum(), 2000
     expected = [rng.choice(list(legal), 8, replace=False, p=chances) for _ in range(5 * trials)]
-    found = [method(pool, 8, taken, rng) for _ in range(trials)]
+    found = [method(pool, 8, Taken(taken), rng) for _ in range(trials)]
     assert frequencies(np.concatenate(found), legal) / trials == pytest.approx(
         frequencies(np.concatenate(expected), legal) / (5 * trials), abs=0.04
     )
@@ -120,23 +119,8 @@ def test_a_pool_can_be_drained_however_uneven_its_weights(seed, first_new):
     centre, side = rng.random((2, 9)) ** 20 * (rng.random((2, 9)) < 0.6)
     pool = TriplePool(centre, side, rng.random(9), first_new)
     positive = [key for key, weight in weights_of(pool).items() if weight > 0]
-    taken = np.array(positive[:2], np.int64)
-    assert sorted(pool.draw(pool.available(taken), taken, rng)) == positive[2:]
-
-
-@pytest.mark.parametrize("fullness", [0.02, 0.3, 0.9, 1])
-def test_skipping_invisible_motifs_keeps_each_nodes_share(fullness):
-    rng = np.random.default_rng(2)
-    pool = TriplePool(*rng.random((3, 60)) ** 3, first_new=20)
-    many = int(pool.num_positive * fullness)
-    exact = np.concatenate([pool.draw_by_listing(many, NONE, rng) for _ in range(30)])
-    skipped = np.concatenate(
-        [pool.draw_few_of_many(many // 50, many, NONE, rng) for _ in range(300)]
-    )
-    shares = [
-        np.bincount(pool.nodes(k).ravel(), minlength=60) / k.size / 3 for k in (exact, skipped)
-    ]
-    assert abs(shares[0] - shares[1]).sum() / 2 < (0.04 if fullness < 0.1 else 0.01)
+    taken = Taken(np.array(positive[:2], np.int64))
+    assert sorted(pool.draw(pool.available(taken, rng), taken, rng)) == positive[2:]
 
 
 @pytest.mark.parametrize("rate", [1e-9, 0.3, 4])
@@ -241,14 +225,42 @@ def test_sizes_that_cannot_work_are_refused(monkeypatch):
         tggbench.generator("dymond").fit(repeated([(0, leaf) for leaf in range(1, 6)])).sample()
 
 
-@pytest.mark.parametrize(("stars", "leaves", "motifs"), [(1, 6, 15), (2, 5, 20)])
-def test_too_many_motifs_in_all_are_refused_by_the_fit(stars, leaves, motifs, monkeypatch):
-    monkeypatch.setattr(fitting, "MAX_MOTIFS", 12)
-    real = repeated(
-        [(hub, stars * leaf + hub) for hub in range(stars) for leaf in range(1, leaves + 1)]
-    )
-    with pytest.raises(tggbench.InputError, match=f"at least {motifs} wedges and triangles"):
-        tggbench.generator("dymond").fit(real)
+def warned(caplog, real, seed=0, **settings):
+    """The sample, and what DYMOND said of its size."""
+    model = tggbench.generator("dymond", **settings).fit(real)
+    caplog.clear()
+    sample = model.sample(seed)
+    return sample, " ".join(line for line in caplog.messages if "edges for the original" in line)
+
+
+STAR = [(0, leaf) for leaf in range(1, 60)]
+LATE_STAR = TemporalGraph([(u, v, 9) for u, v in STAR])
+
+
+@pytest.mark.parametrize(
+    ("real", "seed", "settings", "cause"),
+    [
+        (LATE_STAR, 4, {}, "0 edges for the original's 59: the nodes with a motif's roles"),
+        (LATE_STAR, 3, {}, "an arrival after the last snapshot"),
+        (LATE_STAR, 0, {"arrivals": "shuffled"}, "its rate is a mean over all snapshots"),
+        (repeated(STAR), 0, {"rate_scale": 0.1}, "rate_scale is not 1 (10% are left)"),
+        (repeated(STAR[:9], 1), 0, {"appear_on_arrival": False}, "0 edges for the original's 9"),
+        (random_graph(60, 1, 100), 0, {"rate_scale": 9}, "rate_scale is not 1 (9.0 times as many)"),
+        (TemporalGraph([*repeated([(0, 1)]).events, (1, 2, 9)]), 0, {}, "no third node"),
+    ],
+)
+def test_a_sample_far_from_the_real_size_says_why(real, seed, settings, cause, caplog):
+    assert cause in warned(caplog, real, seed, **settings)[1]
+
+
+def test_it_speaks_of_every_sample_that_is_far_off_and_of_no_other(caplog):
+    shares = []
+    for seed in range(12):
+        real = random_graph(12, 6, 4 + 8 * seed, seed)
+        sample, said = warned(caplog, real, seed)
+        shares.append(sample.num_edges / real.num_edges)
+        assert bool(said) == (not 0.5 <= shares[-1] <= 2)
+    assert min(shares) < 0.5 < max(shares)
 
 
 @pytest.mark.slow

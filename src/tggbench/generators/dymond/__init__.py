@@ -6,6 +6,7 @@ A triple of nodes has a type, its number of edges, and each node has a role in i
     type 2, wedge:        one hub and two spokes
     type 1, single edge:  one outlier and two equal2
 
-``fitting`` and ``census`` count, ``triples`` draws motifs and ``sampling`` turns them into a graph.
+``fitting``, ``census`` and ``stars`` count. ``triples`` and ``skipping`` draw motifs, and
+``sampling`` turns them into a graph.
 docs/models/dymond.md says what follows the authors and what is ours.
 """

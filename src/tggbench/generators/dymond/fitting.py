@@ -1,17 +1,13 @@
 """Fitting DYMOND by counting, exactly, without visiting the many single-edge triples."""
 
 from dataclasses import dataclass
-from math import comb
 
 import numpy as np
 
 from tggbench.arrays import Floats, Ints, adjacency, offsets_of
-from tggbench.errors import InputError
 from tggbench.generators.dymond.census import Histories, have_common_neighbour, take_census
 
 ROLES = EQUAL3, HUB, SPOKE, EQUAL2, OUTLIER = range(5)
-MAX_MOTIFS = 1_000_000_000
-"""Of wedges and triangles, each of which a sample must draw. So many take about half an hour."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +39,6 @@ def fit_motifs(events: Ints, num_snapshots: int) -> MotifModel:
     _, visits, degrees = np.unique(
         t * size + np.stack([u, v]), return_inverse=True, return_counts=True
     )
-    _require_few_enough(comb(int(degrees.max()), 2))  # or the census itself could take hours
     visits = visits.reshape(2, -1)
     in_triangle = have_common_neighbour(*adjacency(visits[0], visits[1], len(degrees))[:2], visits)
     wedges_at = degrees[visits] - 1
@@ -80,18 +75,10 @@ def fit_motifs(events: Ints, num_snapshots: int) -> MotifModel:
         wedge_share=wedge_share[by_pair],
         single_share=single_share[by_pair],
     )
-    triples, (wedge_earnings, forfeited) = take_census(pairs, arrivals, other_nodes[by_pair])
-    _require_few_enough(int(triples[1:].sum()))
-    single_earnings = alone.sum() - forfeited
-    # A true remainder is at least one share; anything less is rounding error.
-    single_earnings *= single_earnings > 0.5 / size
-    earnings = np.array([single_earnings, wedge_earnings, in_triangle.sum() / 3])
+    triples, forfeited = take_census(pairs, arrivals, other_nodes[by_pair])
+    # A motif earns the mean of its edges' shares.
+    paid = np.array([alone.sum(), in_wedge.sum() / 2, in_triangle.sum() / 3])
+    earnings = paid - np.append(forfeited, 0)
+    # A true remainder is at least half of a share in 2 n wedges; anything less is rounding error.
+    earnings *= earnings > 0.125 / size
     return MotifModel(arrivals, triples, earnings / num_snapshots / np.maximum(triples, 1), roles)
-
-
-def _require_few_enough(motifs: int) -> None:
-    if motifs > MAX_MOTIFS:
-        raise InputError(
-            f"DYMOND would have to draw at least {motifs:,} wedges and triangles, and the limit is "
-            f"{MAX_MOTIFS:,}. Narrower bins give fewer."
-        )

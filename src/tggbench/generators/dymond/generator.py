@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from tggbench.arrays import AnyArray
@@ -61,6 +62,10 @@ class Dymond(Generator):
         events[:, :2] = self._linked_nodes[events[:, :2]]
         if missing := sum(n for name, n in sampler.report.items() if name.startswith("shortfall")):
             log.warning("DYMOND drew %d motifs too few: no other triple had their roles.", missing)
+        # The first checkpoints did not record the real size.
+        (real,) = self.curves.get("edges", [sampler.volume.fitted])
+        if why := replace(sampler.volume, real=real, distinct=len(events)).explanation():
+            log.warning("%s", why)
         return self.template.with_events(events, info=sampler.report)
 
     def _state(self) -> Mapping[str, AnyArray]:

@@ -9,12 +9,17 @@ from tggbench.arrays import Floats, Ints, offsets_of
 from tggbench.errors import InputError
 from tggbench.generators.dymond.fitting import EQUAL2, EQUAL3, HUB, OUTLIER, SPOKE, MotifModel
 from tggbench.generators.dymond.settings import DymondSettings
-from tggbench.generators.dymond.triples import TriplePool
+from tggbench.generators.dymond.skipping import LargeSample
+from tggbench.generators.dymond.triples import Taken, TriplePool
+from tggbench.generators.dymond.volume import Volume
+from tggbench.progress import progress
 
 MAX_MOTIFS_AT_ONCE = 50_000_000
-# Single-edge motifs that never appear are skipped only when they are many and nearly all.
+# Motifs that never appear are skipped only when they are many and nearly all.
 _SKIP_ABOVE_MOTIFS = 5000
 _SKIP_BELOW_VISIBLE = 0.02
+# Wedges and triangles are drawn exactly while that takes a few seconds in all.
+_LIST_UP_TO_MOTIFS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -57,26 +62,44 @@ class MotifSampler:
             for shape in _RICHEST_FIRST
         }
         """The motifs drawn of each shape, and how many more were wanted but had no weight."""
+        scaled = sum(self._fitted(s) * self._edges_each(s, num_snapshots) for s in _RICHEST_FIRST)
+        self.volume = Volume(fitted=scaled / settings.rate_scale, scaled=scaled)
 
     def events(self) -> Ints:
         """Rows (u, v, t), with repeats where motifs share an edge."""
         present = offsets_of(self.arrivals, self._num_snapshots).tolist()
         all_triples = comb(len(self.arrivals), 3)
         parts = [np.empty((0, 3), np.int64)]
-        for t in range(self._num_snapshots):
-            old, arrived = present[t], present[t + 1]
-            offered = comb(arrived, 3) - comb(old, 3)
-            taken = np.empty(0, np.int64)
-            for shape in _RICHEST_FIRST:
-                fitted = int(self._model.triples[len(shape.edges) - 1])
-                if wanted := round(fitted * offered / all_triples):
-                    pool = self._pool(shape, old, arrived)
-                    drawn, events = self._add_motifs(shape, pool, wanted, taken, t)
-                    taken = np.concatenate([taken, drawn])
-                    parts += events
+        with progress("dymond: drawing", self._num_snapshots) as show:
+            for t in range(self._num_snapshots):
+                old, arrived = present[t], present[t + 1]
+                offered, taken = comb(arrived, 3) - comb(old, 3), Taken()
+                for shape in _RICHEST_FIRST if offered else ():
+                    due = self._fitted(shape) * offered / all_triples
+                    self.volume.arrived += due * self._edges_each(shape, self._num_snapshots)
+                    self.volume.lived += due * self._edges_each(shape, self._remaining(t))
+                    if wanted := round(due):
+                        pool = self._pool(shape, old, arrived)
+                        taken, events = self._add_motifs(shape, pool, wanted, taken, t)
+                        parts += events
+                show(t + 1, "")
         rows = np.concatenate(parts)
         rows[:, :2] = self._order[rows[:, :2]]
+        self.volume.appeared = len(rows)
         return rows
+
+    def _fitted(self, shape: _Shape) -> int:
+        return int(self._model.triples[len(shape.edges) - 1])
+
+    def _rate(self, shape: _Shape) -> float:
+        return float(self._model.rates[len(shape.edges) - 1]) * self._settings.rate_scale
+
+    def _remaining(self, t: int) -> int:
+        """The authors' code rounds each wait up, so that nothing appears at its own t."""
+        return self._num_snapshots - t - (not self._settings.appear_on_arrival)
+
+    def _edges_each(self, shape: _Shape, snapshots: int) -> float:
+        return len(shape.edges) * self._rate(shape) * snapshots
 
     def _pool(self, shape: _Shape, old: int, arrived: int) -> TriplePool:
         # Normalising would turn the rounding error of a spent count into a certainty.
@@ -90,43 +113,59 @@ class MotifSampler:
         return TriplePool(chances[:, shape.centre_role], chances[:, shape.side_role], activity, old)
 
     def _add_motifs(
-        self, shape: _Shape, pool: TriplePool, wanted: int, taken: Ints, t: int
-    ) -> tuple[Ints, list[Ints]]:
-        """Draw one shape's motifs among the arrivals at ``t``: their keys, and their events."""
-        rng = self._rng
-        count = min(wanted, pool.available(taken))
+        self, shape: _Shape, pool: TriplePool, wanted: int, taken: Taken, t: int
+    ) -> tuple[Taken, list[Ints]]:
+        """Draw one shape's motifs among the arrivals at ``t``: all now taken, and their events."""
+        rng, rate, remaining = self._rng, self._rate(shape), self._remaining(t)
+        available = pool.available(taken, rng)
+        count = min(wanted, available)
         self.report[f"motifs/{shape.name}"] += count
         self.report[f"shortfall/{shape.name}"] += wanted - count
-        # The authors' code rounds each wait up, so that nothing appears at its own t.
-        start = t if self._settings.appear_on_arrival else t + 1
-        remaining = self._num_snapshots - start
-        rate = float(self._model.rates[len(shape.edges) - 1]) * self._settings.rate_scale
-        visible_share = rate * remaining / (1 + rate * remaining)
-        num_visible = int(rng.binomial(count, visible_share))
+        self.volume.wanted += wanted * self._edges_each(shape, remaining)
+        self.volume.drawn += count * self._edges_each(shape, remaining)
+        self.volume.expected += count * self._edges_each(shape, remaining) / (1 + rate)
 
-        blocks_nothing = shape is _RICHEST_FIRST[-1]
-        if blocks_nothing and count > _SKIP_ABOVE_MOTIFS and visible_share < _SKIP_BELOW_VISIBLE:
-            drawn = visible = pool.draw_few_of_many(num_visible, count, taken, rng)
-        elif count > MAX_MOTIFS_AT_ONCE:
+        visible_share = rate * remaining / (1 + rate * remaining)
+        visible, taken = self._draw(shape, pool, count, available, visible_share, taken)
+        if not len(visible):
+            return taken, []
+        slots = _centre_first(pool.nodes(visible), pool.centre, rng)
+        motif, offset = appearances(len(visible), rate, remaining, rng)
+        if self._settings.spend_roles:
+            np.subtract.at(self._roles[:, shape.centre_role], slots[0, motif], 1)
+            np.subtract.at(self._roles[:, shape.side_role], slots[1:, motif].ravel(), 1)
+        times = self._num_snapshots - remaining + offset
+        return taken, [
+            np.column_stack([slots[a, motif], slots[b, motif], times]) for a, b in shape.edges
+        ]
+
+    def _draw(
+        self,
+        shape: _Shape,
+        pool: TriplePool,
+        count: int,
+        available: int,
+        visible_share: float,
+        taken: Taken,
+    ) -> tuple[Ints, Taken]:
+        """Of ``count`` motifs, those that ever appear; and ``taken`` with them all."""
+        rng, is_poorest = self._rng, shape is _RICHEST_FIRST[-1]
+        few = int(rng.binomial(count, visible_share))
+        may_skip = is_poorest or self._fitted(shape) > _LIST_UP_TO_MOTIFS
+        if may_skip and count > _SKIP_ABOVE_MOTIFS and visible_share < _SKIP_BELOW_VISIBLE:
+            if is_poorest and not few:
+                return np.empty(0, np.int64), taken
+            manner = {"is_whole_pool": count == available, "by_centre": not is_poorest}
+            large = LargeSample(pool, count, few, taken, rng, **manner)
+            rest = [] if is_poorest else [large.hidden_rest()]
+            return large.visible, taken.plus(large.visible, *rest)
+        if count > MAX_MOTIFS_AT_ONCE:
             raise InputError(
                 f"DYMOND would have to hold {count:,} {shape.name} at once, and the limit is "
                 f"{MAX_MOTIFS_AT_ONCE:,}. Narrower bins give fewer."
             )
-        else:
-            drawn = pool.draw(count, taken, rng)
-            visible = rng.choice(drawn, num_visible, replace=False)
-        if not num_visible:
-            return drawn, []
-
-        slots = _centre_first(pool.nodes(visible), pool.centre, rng)
-        motif, offset = appearances(num_visible, rate, remaining, rng)
-        if self._settings.spend_roles:
-            np.subtract.at(self._roles[:, shape.centre_role], slots[0, motif], 1)
-            np.subtract.at(self._roles[:, shape.side_role], slots[1:, motif].ravel(), 1)
-        return drawn, [
-            np.column_stack([slots[a, motif], slots[b, motif], start + offset])
-            for a, b in shape.edges
-        ]
+        drawn = pool.draw(count, taken, rng)
+        return rng.choice(drawn, min(few, len(drawn)), replace=False), taken.plus(drawn)
 
 
 def _centre_first(nodes: Ints, chances: Floats, rng: np.random.Generator) -> Ints:

@@ -1,7 +1,7 @@
 """Weighted sampling of triples without replacement, from a pool too large to list."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from math import comb, prod
@@ -13,8 +13,30 @@ from tggbench.arrays import Floats, Ints, Mask
 MAX_NODES = 2_000_000
 """Beyond this, a triple does not pack into one 64-bit key."""
 _CHUNK = 2**19
-_PILOT = 2048
+_PROBES = 8192
 _NO_KEYS = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Taken:
+    """The triples that richer motifs hold: some listed by key, and others known by a test."""
+
+    keys: Ints = field(default_factory=lambda: _NO_KEYS)
+    unlisted: tuple[Callable[[Ints], Mask], ...] = ()
+
+    def plus(self, keys: Ints, *unlisted: Callable[[Ints], Mask]) -> "Taken":
+        return Taken(np.concatenate([self.keys, keys]), self.unlisted + unlisted)
+
+    def lacks(self, keys: Ints) -> Mask:
+        free: Mask = self._ordered[np.searchsorted(self._ordered, keys)] != keys
+        for holds in self.unlisted:
+            free &= ~holds(keys)
+        return free
+
+    @cached_property
+    def _ordered(self) -> Ints:
+        """Not for ``np.isin``, which spends most of its time making the keys distinct."""
+        return np.append(np.sort(self.keys), np.iinfo(np.int64).max)
 
 
 @dataclass(frozen=True)
@@ -53,23 +75,48 @@ class TriplePool:
         shape: Floats = cx * sy * sz + sx * cy * sz + sx * sy * cz
         return shape * self.activity[nodes].sum(axis=0)  # type: ignore[no-any-return]
 
-    def available(self, taken: Ints) -> int:
-        return self.num_positive - int((self.weights(taken) > 0).sum())
+    @cached_property
+    def even(self) -> "TriplePool":
+        """The same triples, each weighing as many as it has possible centres."""
+        thirds = np.full(len(self.side), 1 / 3)
+        return TriplePool(np.sign(self.centre), np.sign(self.side), thirds, self.first_new)
 
-    def draw(self, count: int, taken: Ints, rng: np.random.Generator) -> Ints:
-        """``count`` triples outside ``taken``, which must be available. This is exact.
+    def available(self, taken: Taken, rng: np.random.Generator) -> int:
+        """Exact, but for the share that unlisted motifs hold."""
+        count = self.num_positive - int((self.weights(taken.keys) > 0).sum())
+        if not (count and taken.unlisted):
+            return count
+        probes = self.even.propose(_PROBES, rng)
+        probes = probes[Taken(taken.keys).lacks(probes)]
+        if not len(probes):
+            return 0
+        free = np.average(taken.lacks(probes), weights=1 / self.even.weights(probes))
+        return min(count, round(count * float(free)))
+
+    def weight_by_centre(self) -> Floats:
+        """Each node's part of ``total_weight``, as the centre."""
+
+        def among_first(count: int) -> Floats:
+            sides, carried = self.side[:count].sum(), self.side[:count] @ self.activity[:count]
+            weights: Floats = self.centre * sides * (self.activity * sides / 2 + carried)
+            return weights * (np.arange(len(weights)) < count)
+
+        return among_first(len(self.centre)) - among_first(self.first_new)
+
+    def draw(self, count: int, taken: Taken, rng: np.random.Generator) -> Ints:
+        """``count`` triples outside ``taken``, or all that there are. This is exact.
 
         The first distinct triples of a stream of weighted proposals are a sample without
         replacement. If the stream grows as costly as listing the pool, the rest is listed.
         """
         budget = self.num_positive if 2 * count < self.num_positive else 0
-        drawn = _first_distinct(self.propose, count, taken, rng, budget)
+        drawn = first_distinct(self.propose, count, taken, rng, budget)
         if len(drawn) == count:
             return drawn
-        rest = self.draw_by_listing(count - len(drawn), np.concatenate([taken, drawn]), rng)
+        rest = self.draw_by_listing(count - len(drawn), taken.plus(drawn), rng)
         return np.concatenate([drawn, rest])
 
-    def draw_by_listing(self, count: int, taken: Ints, rng: np.random.Generator) -> Ints:
+    def draw_by_listing(self, count: int, taken: Taken, rng: np.random.Generator) -> Ints:
         """Give each triple an exponential clock at its weight, and take the first to ring."""
         keys, clocks, cutoff = [_NO_KEYS], [np.empty(0)], np.inf
         for x, y, z in self._centred_triples():
@@ -77,7 +124,8 @@ class TriplePool:
             weights *= self.activity[x] + self.activity[y] + self.activity[z]
             # A triple has a clock for each centre; the earliest has the summed rate.
             listed, rings = self._keys(x, y, z), rng.exponential(size=len(x)) / weights
-            eligible = (rings < cutoff) & (listed >= 0) & _is_outside(listed, taken)
+            eligible = (rings < cutoff) & (listed >= 0)
+            eligible[eligible] = taken.lacks(listed[eligible])
             keys.append(listed[eligible])
             clocks.append(rings[eligible])
             if sum(map(len, keys)) > 2 * count + _CHUNK:
@@ -85,28 +133,6 @@ class TriplePool:
                 keys, clocks = [best], [best_clocks]
                 cutoff = best_clocks.max(initial=0) if len(best) == count else np.inf
         return _earliest(keys, clocks, count)[0]
-
-    def draw_few_of_many(self, few: int, many: int, taken: Ints, rng: np.random.Generator) -> Ints:
-        """A uniform ``few`` out of a sample of ``many``, without drawing the many.
-
-        A large sample holds a triple of weight w with probability 1 - exp(-tau * w), where tau
-        makes these sum to ``many``. Estimating tau is the one approximation in our DYMOND.
-        """
-        if not few:
-            return _NO_KEYS
-        even = TriplePool(
-            np.sign(self.centre), np.sign(self.side), np.full(len(self.side), 1 / 3), self.first_new
-        )
-        tau = np.inf if many >= self.available(taken) else self._tau(even, many, taken, rng)
-        # Weighted proposals suit a thin sample; even ones suit a sample that saturates the pool.
-        source, bound = (self, tau) if tau * self.total_weight < even.total_weight else (even, 1.0)
-
-        def propose(count: int, rng: np.random.Generator) -> Ints:
-            keys = source.propose(count, rng)
-            inclusion = -np.expm1(-tau * self.weights(keys))
-            return keys[rng.random(len(keys)) * bound * source.weights(keys) < inclusion]
-
-        return _first_distinct(propose, few, taken, rng, budget=np.inf)
 
     def propose(self, count: int, rng: np.random.Generator) -> Ints:
         """Of ``count`` independent proposals by weight, those with three distinct nodes."""
@@ -146,21 +172,6 @@ class TriplePool:
                 components.append(slots)
                 masses.append(mass)
         return components, np.array(masses)
-
-    def _tau(self, even: "TriplePool", many: int, taken: Ints, rng: np.random.Generator) -> float:
-        """Solve for tau on pilot proposals of both kinds, which between them cover every weight."""
-        keys = np.concatenate([self.propose(_PILOT, rng), even.propose(_PILOT, rng)])
-        keys = keys[_is_outside(keys, taken)]
-        weights = self.weights(keys)
-        density = _PILOT * (weights / self.total_weight + even.weights(keys) / even.total_weight)
-        if (1 / density).sum() <= many:
-            return np.inf
-        low, high = many / self.total_weight / 2, 40 / weights.min()
-        while high > low * 1.001:
-            middle = np.sqrt(low * high)
-            expected = (-np.expm1(-middle * weights) / density).sum()
-            low, high = (middle, high) if expected < many else (low, middle)
-        return float(high)
 
     def _centred_triples(self) -> Iterator[tuple[Ints, Ints, Ints]]:
         """Every (centre, side, later side) of the pool with a positive weight, in chunks."""
@@ -203,21 +214,14 @@ def _earliest(keys: list[Ints], clocks: list[Floats], count: int) -> tuple[Ints,
     return all_keys[order], all_clocks[order]
 
 
-def _is_outside(keys: Ints, taken: Ints) -> Mask:
-    """Not ``np.isin``, which spends most of its time making ``taken`` distinct."""
-    ordered = np.append(np.sort(taken), np.iinfo(np.int64).max)
-    outside: Mask = ordered[np.searchsorted(ordered, keys)] != keys
-    return outside
-
-
 def _first_occurrences(keys: Ints) -> Ints:
     return np.sort(np.unique(keys, return_index=True)[1])
 
 
-def _first_distinct(
+def first_distinct(
     propose: Callable[[int, np.random.Generator], Ints],
     count: int,
-    taken: Ints,
+    taken: Taken,
     rng: np.random.Generator,
     budget: float,
 ) -> Ints:
@@ -228,6 +232,6 @@ def _first_distinct(
         proposals = int(min(1.3 * (count - len(drawn)) / acceptance + 32, 4 * _CHUNK))
         proposals = max(proposals, min(spent // 4, 4 * _CHUNK))
         keys = propose(proposals, rng)
-        keys = np.concatenate([drawn, keys[_is_outside(keys, taken)]])
+        keys = np.concatenate([drawn, keys[taken.lacks(keys)]])
         drawn, spent = keys[_first_occurrences(keys)[:count]], spent + proposals
     return drawn
