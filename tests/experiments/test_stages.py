@@ -12,6 +12,7 @@ import pytest
 
 import tggbench
 from tggbench.datasets.catalogue import DATASETS
+from tggbench.experiments import __main__ as program
 from tggbench.experiments import layout
 from tggbench.experiments.params import read_params
 from tggbench.experiments.stages import (
@@ -96,6 +97,18 @@ def test_bad_params_are_refused_with_a_hint(project, change, message):
     project.params |= change
     with pytest.raises(tggbench.InputError, match=message):
         params_of(project)
+
+
+@pytest.mark.parametrize("folder", ["outputs", "mlruns"])
+def test_the_check_before_a_run_refuses_what_it_could_not_write(project, folder, monkeypatch):
+    project.write_params()
+    monkeypatch.setattr(sys, "argv", ["experiments", "check"])
+    monkeypatch.setattr(program, "show_notices", lambda: None)
+    assert program.main() is None
+    shutil.rmtree(folder, ignore_errors=True)
+    (project.folder / folder).touch()
+    with pytest.raises(tggbench.InputError, match=f"Cannot write {folder}"):
+        program.main()
 
 
 @pytest.mark.parametrize(

@@ -327,6 +327,14 @@ def test_mistakes(run, options, message):
     assert message in run(f"tune example {options}", 2)
 
 
+@pytest.mark.parametrize("folder", ["studies", "mlruns", "outputs"])
+def test_what_a_study_could_not_write_is_refused_before_any_trial(run, folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    Path(folder).touch()
+    assert f"Cannot write {folder}" in run("tune example --model toy", 2)
+    assert not Path("fits").exists()
+
+
 def dymond_task(objective="summary/error"):
     kind, graph = generator_class("dymond"), tggbench.load(ROOT / "tests/samples/graph-1.npz")
     return Task("d", "m", "dymond", graph, "full", Objective.parse(objective, kind), {}, {}, {}, 0)

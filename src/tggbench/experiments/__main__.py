@@ -12,6 +12,7 @@ from tggbench.experiments import layout
 from tggbench.experiments.params import Params, read_params
 from tggbench.experiments.running.isolation import show_notices
 from tggbench.experiments.tuned import read_yaml
+from tggbench.io.storage.files import require_writable_folder
 from tggbench.io.storage.results import STATUS
 from tggbench.results import FAILED, UNOBTAINABLE
 from tggbench.stopping import ending_on_signals
@@ -50,7 +51,8 @@ def main() -> Any:
         return _call(f"stages.{_FROM_RESULTS[stage]}")
     params = _without_generators() if stage in ("fetch", "prepare") else read_params()
     if stage == "check":
-        return None
+        require_writable_folder(layout.OUTPUTS)
+        return _call("tracking.store:require_writable_store", params.tracking)
     if stage == "ui":
         return _call("tracking.store:serve", params.tracking, arguments.port)
     if stage in _WHOLE_RUN:

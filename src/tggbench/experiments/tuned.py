@@ -12,7 +12,7 @@ from ruamel.yaml.error import YAMLError
 
 from tggbench.errors import InputError
 from tggbench.experiments import layout
-from tggbench.io.storage.files import write_text
+from tggbench.io.storage.files import require_writable, write_text
 from tggbench.settings import Settings
 
 _HEADER = """\
@@ -51,6 +51,12 @@ def read_yaml(path: Path) -> Any:
 def read_tuned(folder: Path) -> TunedEntries:
     path = folder / layout.TUNED
     return _TunedFile.checked(read_yaml(path) or {}, str(path)).datasets if path.exists() else {}
+
+
+def require_recordable(folder: Path) -> None:
+    """Refuse now what ``record_tuned`` would after a whole study."""
+    for path in (layout.TUNED, layout.lock("tuned")):
+        require_writable(folder / path)
 
 
 def record_tuned(folder: Path, dataset: str, model: str, entry: Tuned) -> None:

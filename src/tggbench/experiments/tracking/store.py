@@ -14,11 +14,13 @@ from filelock import FileLock
 from tggbench.errors import InputError
 from tggbench.experiments import layout
 from tggbench.experiments.params import Tracking
+from tggbench.io.storage.files import require_writable
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 CURRENT_TAG = "current"
+_LOCK = "writer.lock"
 _VIEW = "tggbench"
 _VIEW_TAG = f"mlflow.sharedViewState.{_VIEW}"
 _NO_CALLS_HOME = {
@@ -43,6 +45,13 @@ def tracking_uri(tracking: Tracking) -> str:
     return os.environ.get("MLFLOW_TRACKING_URI") or _sqlite_uri(database)
 
 
+def require_writable_store(tracking: Tracking) -> None:
+    """The lock is in the folder even when a server holds the runs."""
+    require_writable(Path(tracking.folder, _LOCK))
+    if not os.environ.get("MLFLOW_TRACKING_URI"):
+        require_writable(Path(tracking.folder, "mlflow.db"))
+
+
 def _sqlite_uri(database: Path) -> str:
     return f"sqlite:///{quote(database.as_posix())}"
 
@@ -59,7 +68,7 @@ def open_experiment(
     folder = Path(tracking.folder).resolve()
     folder.mkdir(parents=True, exist_ok=True)
     is_local = not os.environ.get("MLFLOW_TRACKING_URI")
-    with FileLock(folder / "writer.lock"), _plain_errors():
+    with FileLock(folder / _LOCK), _plain_errors():
         if is_local:
             _create_database(folder / "mlflow.db")
         client = MlflowClient(tracking_uri(tracking))

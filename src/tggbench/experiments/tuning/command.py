@@ -15,7 +15,8 @@ from tggbench.experiments.params import Limits, Tracking
 from tggbench.experiments.profiles import Profile
 from tggbench.experiments.records import digest
 from tggbench.experiments.running.isolation import LocalWorker, Worker
-from tggbench.experiments.tuned import Tuned, record_tuned
+from tggbench.experiments.tracking.store import require_writable_store
+from tggbench.experiments.tuned import Tuned, record_tuned, require_recordable
 from tggbench.experiments.tuning.mirror import Mirror
 from tggbench.experiments.tuning.search import AnyWorker, Search, finished
 from tggbench.experiments.tuning.study import Study, stored_objective
@@ -34,6 +35,7 @@ from tggbench.generators.registry import (
     registered,
     variable_recipe_of,
 )
+from tggbench.io.storage.files import require_writable_folder
 from tggbench.loading import load, name_of
 from tggbench.metrics.groups import Metrics
 from tggbench.metrics.settings import EvaluationSettings
@@ -91,6 +93,10 @@ def tune(request: Request, folder: Path | None, run: Run) -> tuple[Study, dict[s
     tracking = Tracking(experiment=tracking.experiment, folder=str(folder / tracking.folder))
 
     place, restart = folder / layout.STUDIES / _study_name(task), run.restart or task.is_local
+    require_writable_folder(place.parent)
+    require_writable_store(tracking)
+    if is_in_profile:
+        require_recordable(folder)
     if request.objective is None:
         usual = _usual_objective(task, None if restart else stored_objective(place))
         task = replace(task, objective=Objective.parse(usual, task.kind, metrics))

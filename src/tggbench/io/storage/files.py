@@ -28,12 +28,13 @@ def require_writable(path: Path) -> None:
     superuser or a read-only disk allows.
     """
     with _writing(path):
-        target = _replaceable(path)
-        folder = next(parent for parent in target.parents if parent.exists())
-        for name in target.relative_to(folder).parts:
-            with suppress(FileNotFoundError):
-                (folder / name).lstat()  # fails on a name that is too long
-        _new_temporary(folder, _PRIVATE).unlink()
+        _try_to_create(path)
+
+
+def require_writable_folder(folder: Path) -> None:
+    """The same for a folder that files will be added to. It need not exist yet."""
+    with _writing(folder):
+        _try_to_create(folder / "any")
 
 
 @contextmanager
@@ -97,6 +98,15 @@ def _replaceable(path: Path) -> Path:
     if not os.access(path, os.W_OK):
         raise OSError("it is read-only")
     return target
+
+
+def _try_to_create(path: Path) -> None:
+    target = _replaceable(path)
+    folder = next(parent for parent in target.parents if parent.exists())
+    for name in target.relative_to(folder).parts:
+        with suppress(FileNotFoundError):
+            (folder / name).lstat()  # fails on a name that is too long
+    _new_temporary(folder, _PRIVATE).unlink()
 
 
 def _new_temporary(folder: Path, mode: int) -> Path:
