@@ -51,17 +51,18 @@ def take_census(pairs: Histories, arrivals: Ints, other_nodes: Ints) -> Census:
     meetings = Meetings(rays.reshape(2, -1)[:, pair_of][degrees > 1], pairs.visits[degrees > 1])
     lone = np.unique(pair_of[pairs.single_share > 0])
     beside = offsets, events, pair_of, np.append(0, np.cumsum(pairs.single_share))
+    indptr, neighbours, _ = collapsed
     for count in (
         meetings.count,
         Count(
             "triangles",
-            np.diff(collapsed[0])[pairs.ends].min(axis=0),
+            np.diff(indptr)[pairs.ends].min(axis=0),
             partial(_add_closed_triples, census, pairs, arrivals, *collapsed),
         ),
         Count(
             "the wedges of lone edges",
             np.add.reduceat(degrees.sum(axis=0), pairs.starts[:-1])[lone],
-            partial(_add_forfeits, census, pairs, arrivals, *collapsed[:2], *beside, lone),
+            partial(_add_forfeits, census, pairs, arrivals, indptr, neighbours, *beside, lone),
         ),
     ):
         count.run()

@@ -88,10 +88,10 @@ class LargeSample:
         if not self._by_centre or tau == np.inf:
             is_thin = tau * pool.total_weight < even.total_weight
             return _Proposals([(pool, tau) if is_thin else (even, 1.0)])
-        is_thin = tau * pool.weight_by_centre() < even.weight_by_centre()
+        has_few = tau * pool.weight_by_centre() < even.weight_by_centre()
         parts = [
-            (replace(pool, centre=pool.centre * is_thin), tau),
-            (replace(even, centre=even.centre * ~is_thin), 1.0),
+            (replace(pool, centre=pool.centre * has_few), tau),
+            (replace(even, centre=even.centre * ~has_few), 1.0),
         ]
         return _Proposals([(part, factor) for part, factor in parts if part.num_positive])
 
