@@ -67,6 +67,15 @@ def test_checkpoints():
         assert stored.sample(1).num_edges
 
 
+@pytest.mark.parametrize(("name", "fitted_on"), [("etn-gen", "graph-1"), ("mtm", "graph-3")])
+def test_checkpoints_of_counts(name, fitted_on):
+    graph = tggbench.load(SAMPLES / f"{fitted_on}.npz")
+    stored = tggbench.load_generator(SAMPLES / f"{name}-1.ckpt")
+    assert stored.data_fingerprint == graph.fingerprint
+    assert stored.sample(1) == tggbench.generator(name).fit(graph).sample(1)
+    assert stored.sample(1).num_edges
+
+
 def test_pipeline_files(monkeypatch, capsys):
     assert STATUS.read(SAMPLES / "status-1.json").as_json() == {"state": "ok", "reason": None}
     cell = CELL.read(SAMPLES / "cell-1.json")

@@ -21,6 +21,8 @@ _BUILT_IN = {
     "damnets": "tggbench.generators.damnets.generator:Damnets",
     "age": "tggbench.generators.age.generator:Age",
     "d2g2": "tggbench.generators.d2g2.generator:D2g2",
+    "etn-gen": "tggbench.generators.etn_gen.generator:EtnGen",
+    "mtm": "tggbench.generators.mtm.generator:Mtm",
     "copy": "tggbench.generators.controls.copies:Copy",
     "relabel": "tggbench.generators.controls.copies:Relabel",
     "shuffle": "tggbench.generators.controls.copies:Shuffle",

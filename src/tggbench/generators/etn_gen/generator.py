@@ -28,7 +28,7 @@ class EtnGen(Generator):
     name = "etn-gen"
     settings_type = EtnGenSettings
     keeps_node_ids = False
-    given = ("the first snapshot's degrees, shuffled",)
+    given = ("the first snapshot's degrees",)
     sample_sizes = ("snapshots", "nodes")
     search_space: ClassVar[SearchSpace] = {
         "k": Range(1, 5),

@@ -36,7 +36,7 @@ class Sampler:
         return np.column_stack([*np.divmod(pairs, self._size), times])
 
     def _step(self, pairs: Ints, codes: Ints, context: int) -> tuple[Ints, Ints]:
-        egos, stubs, kept = _NONE, [], _NONE
+        egos, stubs, kept = _NONE, [], np.empty(0, bool)
         if len(pairs):
             asked, egos, offered = self.requests(pairs, codes, context)
             kept, stubs = self.validated(asked), [egos.repeat(offered)]
