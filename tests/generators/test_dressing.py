@@ -229,6 +229,20 @@ def test_bursts_are_found_at_the_end_that_has_them(bursty):
         )
 
 
+@pytest.mark.parametrize("senders", [1, 4, 5])
+def test_too_few_senders_are_warned_of(senders, caplog):
+    rows = np.arange(100)
+    Dressing.fit(timed_graph(rows % senders, rows + 5, rows))
+    assert ("will be rough" in caplog.text) == (senders < 5)
+
+
+def test_tables_cannot_ask_for_more_rows_than_memory_holds():
+    tables = Dressing.fit(LEDGER).to_json()
+    tables["exchanges"]["rows"]["histogram"] = [{"least": 10**9, "most": 10**9, "count": 1}]
+    with pytest.raises(InputError, match="Dressing would give"):
+        Dressing.from_json(tables).dress(LEDGER, 0)
+
+
 def test_stored_tables_still_open():
     tables = json.loads((Path(__file__).parents[1] / "samples/dressing-1.json").read_text())
     dressing = Dressing.from_json(tables)

@@ -1,5 +1,6 @@
 """All of a dressing's tables: fitting them, storing them and drawing from them."""
 
+import logging
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, Literal, Self
@@ -14,10 +15,14 @@ from tggbench.generators.dressing.amounts import Amounts
 from tggbench.generators.dressing.bursts import Bursts
 from tggbench.generators.dressing.clock import Clock, Rhythm
 from tggbench.generators.dressing.exchanges import Edges, Exchanges, Rows, pair_keys, starts_a_run
+from tggbench.generators.dressing.histogram import MIN_OWNERS
 from tggbench.graph import TemporalGraph, require_graph
 from tggbench.interactions import Interactions
 from tggbench.settings import Settings
 
+log = logging.getLogger(__name__)
+
+_LEAST_FROM_OTHERS = 0.05
 _STREAM = 0xD7E55
 """Keeps these draws apart from those that made the sample with the same seed."""
 
@@ -49,6 +54,7 @@ class Dressing(Settings):
         if not graph.num_edges:
             raise InputError("Dressing cannot be fitted on a graph with no edges.")
         order, real = _rows_of(given, bins, graph.num_nodes)
+        _warn_of_few_senders(real.sources)
         ticks, step = given.ticks[order], given.resolution
         rhythm = Rhythm.fit(ticks, step, real.sources) if bins.dates else Rhythm()
         amounts = None
@@ -95,6 +101,16 @@ class Dressing(Settings):
             columns, amounts = (none, none, none), none if self.amounts else None
         made = Interactions(*columns, step, amounts, self.amounts.decimals if self.amounts else 0)
         return sample.with_interactions(made, info=sample.info)
+
+
+def _warn_of_few_senders(senders: Ints) -> None:
+    others = np.sort(np.bincount(senders))[: 1 - MIN_OWNERS]  # ties are equal
+    if others.sum() < _LEAST_FROM_OTHERS * len(senders):
+        log.warning(
+            "Nearly all rows come from fewer than %d senders. Dressing keeps only what that many "
+            "share, so its times and amounts will be rough, and still describe those few.",
+            MIN_OWNERS,
+        )
 
 
 def _rows_of(given: Interactions, bins: Bins, size: int) -> tuple[Ints, Rows]:
