@@ -74,6 +74,8 @@ bench: $(INSTALLED) ## Reproduce the times in docs/; the last takes most of an h
 	"$(BIN)/python" benchmarks/overlap_scale.py
 	"$(BIN)/python" benchmarks/copied.py
 	"$(BIN)/python" benchmarks/interactions.py
+	"$(BIN)/python" benchmarks/motifs.py
+	"$(BIN)/python" benchmarks/replay.py 1000
 	"$(BIN)/python" benchmarks/score_targets.py
 	"$(BIN)/python" benchmarks/verdicts.py
 	"$(BIN)/python" benchmarks/long_series.py

@@ -35,11 +35,20 @@ def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]
 
 
 def print_numbers(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Print a narrow table, in which only the headings wrap."""
-    table = _table(title, header, rows)
-    for column, heading, *cells in zip(table.columns, header, *rows, strict=True):
-        column.width = max(map(cell_len, [*heading.split(), *cells]))
-    Console().print(table)
+    """Print a table in which only the headings wrap. Each further part repeats the first column."""
+    console = Console()
+    columns = zip(header, *rows, strict=True)
+    widths = [max(map(cell_len, [*heading.split(), *cells])) for heading, *cells in columns]
+    parts = [[0, 1]]
+    for index in range(2, len(header)):
+        if sum(widths[i] + _PADDING for i in parts[-1]) + widths[index] > console.width:
+            parts.append([0])
+        parts[-1].append(index)
+    for part in parts:
+        table = _table(title, [header[i] for i in part], [[row[i] for i in part] for row in rows])
+        for column, index in zip(table.columns, part, strict=True):
+            column.width = widths[index]
+        console.print(table)
 
 
 def print_scores(

@@ -247,8 +247,9 @@ def test_the_command_gives_what_the_call_does(run, tmp_path):
     assert "dymond" in (tmp_path / "r.html").read_text()
 
 
-def test_the_printed_ranking_keeps_its_numbers_whole(run, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "80")
+@pytest.mark.parametrize("columns", ["80", "45"])
+def test_the_printed_ranking_keeps_its_numbers_whole(run, monkeypatch, columns):
+    monkeypatch.setenv("COLUMNS", columns)
     best = tggbench.compare(REAL, ["dymond"], controls=False).ranking()[0]
     expected = f"1 dymond {best['mean']:.3f} ±{best['high'] - best['mean']:.3f}"
     assert expected in " ".join(run("--model dymond").out.split())

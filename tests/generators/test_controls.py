@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from ledgers import drawn, graph_of
+from ledgers import MONDAY, WEEK, drawn, graph_of
 
 import tggbench
 from tggbench import TemporalGraph
@@ -142,6 +142,8 @@ def test_other_copies_carry_weights(name):
     [
         ("relabel", ("ticks", "amounts"), "sources"),
         ("shuffle", ("sources", "targets", "amounts"), "ticks"),
+        ("rewire", ("ticks", "amounts"), "sources"),
+        ("configuration", ("ticks", "amounts"), "targets"),
         ("shuffle-times", ("sources", "targets", "amounts"), "ticks"),
         ("shuffle-amounts", ("sources", "targets", "ticks"), "amounts"),
     ],
@@ -154,9 +156,41 @@ def test_other_copies_carry_interactions(name, kept, spoiled):
         assert rows_of(fake, spoiled) == rows_of(LEDGER, spoiled)
 
 
-@pytest.mark.parametrize("name", ["relabel", "shuffle", "previous"])
+@pytest.mark.parametrize("name", [name for name in control_names() if name != "shuffle-times"])
 @pytest.mark.parametrize("width", ["7", "5/2", "1/3"])
 def test_interactions_change_no_controls_snapshots(name, width):
     rows = Interactions(*np.random.default_rng(0).integers([9, 9, 14], size=(60, 3)).T)
     real = graph_of(rows, width, int(14 / Fraction(width)) + 1, origin=0, dates=False)
     assert control(name, real).data_hash == control(name, real.with_events(real.events)).data_hash
+
+
+def exchanges(graph):
+    """The rows of each edge, with their direction relative to its first row."""
+    found = {}
+    for tick, amount, u, v in rows_of(graph, "ticks", "amounts", "sources", "targets"):
+        found.setdefault((frozenset([u, v]), (tick - MONDAY) // WEEK), []).append((tick, amount, u))
+    return sorted([(t, a, u == own[0][2]) for t, a, u in own] for own in found.values())
+
+
+@pytest.mark.parametrize("name", ["rewire", "configuration"])
+def test_the_rows_of_an_edge_move_together(name):
+    assert exchanges(control(name, LEDGER)) == exchanges(LEDGER)
+
+
+def test_rewiring_nothing_keeps_every_row_and_rewiring_all_keeps_the_senders_side():
+    assert tggbench.generator("rewire", rate=0).fit(LEDGER).sample() == LEDGER
+    rows = LEDGER.interactions
+    one_way = rows.replace(sources=2 * rows.sources + 1, targets=2 * rows.targets)
+    real = TemporalGraph.from_interactions(
+        one_way, LEDGER.bins, node_ids=[*map(str, range(50))], sides=[0, 1] * 25
+    )
+    for model in (tggbench.generator("rewire", rate=1), tggbench.generator("configuration")):
+        assert (model.fit(real).sample().interactions.sources % 2 == 1).all()
+
+
+@pytest.mark.parametrize("name", ["random", "markov"])
+def test_random_edges_get_one_row_each_and_replay_nothing(name):
+    fake = control(name, LEDGER)
+    assert len(fake.interactions) == fake.num_edges
+    assert 0.4 < (fake.interactions.sources < fake.interactions.targets).mean() < 0.6
+    assert tggbench.evaluate(LEDGER, fake, "interactions").scores["privacy/replayed"] == 0

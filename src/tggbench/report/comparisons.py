@@ -12,6 +12,7 @@ from typing import Any
 
 from tggbench.datasets.catalogue import DATASETS
 from tggbench.metrics.groups import built_in_scores
+from tggbench.metrics.interactions.groups import FAMILIES, INTERACTION_ERROR
 from tggbench.metrics.settings import EvaluationSettings
 from tggbench.report.records import Shown, checked_results
 from tggbench.results import Declaration, Result
@@ -23,6 +24,11 @@ _NEUTRAL = ("metrics", "dtw")
 """Evaluation settings that change no score."""
 _OUTDATED = "By an earlier definition of this score, which has since been corrected."
 _EARLIER = Declaration(meaning=_OUTDATED, better="neither", heading="Earlier definitions")
+_OTHER_ROWS = Declaration(
+    meaning="Against other interactions behind the same snapshots, as with other amounts.",
+    better="lower",
+    heading="Against other interactions",
+)
 
 
 @dataclass(frozen=True)
@@ -184,7 +190,8 @@ def comparisons_of(results: Sequence[Shown]) -> list[Comparison]:
     latest: dict[str, int] = {}
     for name, revision in (entry for result in results for entry in result.revisions.items()):
         latest[name] = max(revision, latest.get(name, 1))
-    keyed = [(_dated(result, latest), _terms(result)) for result in results]
+    usual = {r.data_hash: r.interactions_hash for r in reversed(results) if r.interactions_hash}
+    keyed = [(_by_rows(_dated(result, latest), usual), _terms(result)) for result in results]
     comparisons: list[Comparison] = []
     # Those with a data hash go first, so that a cell which failed before it had one finds them.
     for result, terms in sorted(keyed, key=lambda pair: pair[0].data_hash is None):
@@ -233,9 +240,24 @@ def _dated(result: Shown, latest: Mapping[str, int]) -> Shown:
             notes[name] = f"{_OUTDATED} {notes.get(name, '')}".strip()
         if revision < latest.get(name, 1):
             renamed[name] = f"{name} (revision {revision})"
-    declared = {**result.declared, **dict.fromkeys(renamed.values(), _EARLIER)}
-    parts: dict[str, Any] = {"scores": result.scores, "reasons": result.reasons, "notes": notes}
-    update = {part: {renamed.get(n, n): v for n, v in of.items()} for part, of in parts.items()}
+    return _set_apart(result.model_copy(update={"notes": notes}), renamed, _EARLIER)
+
+
+def _by_rows(result: Shown, usual: Mapping[str | None, str]) -> Shown:
+    """Equal snapshots rank together, but gaps from different interactions must not share a line."""
+    rows = result.interactions_hash
+    if rows is None or rows == usual.get(result.data_hash, rows):
+        return result
+    gaps = [INTERACTION_ERROR, *(name for names in FAMILIES.values() for name in names)]
+    return _set_apart(result, {name: f"{name} (rows {rows[:8]})" for name in gaps}, _OTHER_ROWS)
+
+
+def _set_apart(result: Shown, renamed: Mapping[str, str], declaration: Declaration) -> Shown:
+    declared = {**result.declared, **dict.fromkeys(renamed.values(), declaration)}
+    update: dict[str, Any] = {
+        part: {renamed.get(name, name): entry for name, entry in getattr(result, part).items()}
+        for part in ("scores", "reasons", "notes", "values")
+    }
     return result.model_copy(update={**update, "declared": declared})
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tggbench.report import charts
+from tggbench.report import charts, interaction_charts
 from tggbench.report.canvas import CONTROL, GENERATED, REAL, Picture, house_style
 from tggbench.report.comparisons import Comparison, Row
 from tggbench.report.drawing import drawing
@@ -45,6 +45,8 @@ class Gallery:
 class Figures:
     real: Portrait | None
     over_time: list[Gallery]
+    interactions: dict[str, list[Picture]]
+    """By name."""
     trade_offs: dict[str, Picture]
     """By mode."""
     histograms: list[Picture]
@@ -55,13 +57,14 @@ def figures_of(comparison: Comparison) -> Figures:
     rows = [row for row in comparison.rows if row.samples]
     originals = (sample.pictures.portrait.original for row in rows for sample in row.samples)
     real = next(filter(None, originals), None)
-    # Pictures of all eight controls would bury the models, and triple the page's size.
+    # Pictures of all the controls would bury the models, and triple the page's size.
     shown = comparison.models or rows
     drawn = [*shown, *comparison.controls("random")[:1]] if comparison.models else shown
     with house_style():
         return Figures(
             real,
             list(_over_time(real, shown)) if real else [],
+            dict(_interactions(shown)),
             dict(_trade_offs(rows, comparison.modes)),
             list(_histograms(rows)),
             list(_snapshots(real, drawn)) if real else [],
@@ -83,6 +86,17 @@ def _over_time(real: Portrait, rows: Sequence[Row]) -> Iterator[Gallery]:
             if statistic in real.lines and statistic in portrait.lines
         ]
         yield Gallery(full_name(row), portrait, pictures)
+
+
+def _interactions(rows: Sequence[Row]) -> Iterator[tuple[str, list[Picture]]]:
+    for row in rows:
+        details, pictures = row.samples[0].pictures, list[Picture]()
+        if details.motifs:  # first, so that the two share a line at any width
+            pictures += interaction_charts.motif_grids(details.motifs)
+        if both := details.interactions:
+            pictures += interaction_charts.distributions(both.original, both.generated)
+        if pictures:
+            yield full_name(row), pictures
 
 
 def _trade_offs(rows: Sequence[Row], modes: Sequence[str]) -> Iterator[tuple[str, Picture]]:

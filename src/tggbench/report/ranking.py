@@ -10,6 +10,8 @@ FIDELITY, COPIED = TERMS = ("summary/fidelity_error", "privacy/copied")
 VERBATIM = "privacy/verbatim_snapshots"
 BESIDE = {
     "privacy/degree_series": "degrees given away",
+    "summary/interaction_error": "interaction error",
+    "privacy/replayed": "rows replayed",
     "utility/forecast_gain": "forecast gain",
     "privacy/membership_auc": "audit AUC",
     "privacy/epsilon_lower": "audit epsilon",

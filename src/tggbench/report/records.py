@@ -20,6 +20,9 @@ _Text = Annotated[str, AfterValidator(printable)]
 _Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-1e100, le=1e100)]
 _Count = Annotated[int, Field(ge=0, le=10**15)]
 _Node = Annotated[int, Field(ge=0, lt=1000)]
+_Share = Annotated[float, Field(ge=0, le=1)]
+_SIX = Field(min_length=6, max_length=6)
+_Grid = Annotated[list[Annotated[list[Annotated[int, Field(ge=0, lt=2**63)]], _SIX]], _SIX]
 
 
 class Sketch(BaseModel):
@@ -75,8 +78,38 @@ class _Histogram(BaseModel):
     histogram: list[_Count] | None = Field(default=None, min_length=20, max_length=20)
 
 
+class Cells(BaseModel):
+    """Shares on a logarithmic grid, from its cell ``first``."""
+
+    first: int = Field(ge=-3000, le=3000)
+    shares: list[_Share] = Field(min_length=1, max_length=3000)
+
+
+class Histograms(BaseModel):
+    """What ``metrics.interactions.histograms`` gives."""
+
+    in_seconds: bool
+    positive: Cells | None = None
+    negative: Cells | None = None
+    gaps: Cells | None = None
+    reply: Cells | None = None
+    hours: list[_Share] | None = Field(default=None, min_length=24, max_length=24)
+
+
+class _BothHistograms(BaseModel):
+    original: Histograms
+    generated: Histograms
+
+
+class MotifGrids(BaseModel):
+    original: _Grid
+    generated: _Grid
+
+
 class _Details(BaseModel):
     portrait: _Portraits = _Portraits()
+    interactions: _BothHistograms | None = None
+    motifs: MotifGrids | None = None
     nndr: _Histogram = Field(default=_Histogram(), alias="privacy/nndr_dtw")
     nndr_features: _Histogram = Field(default=_Histogram(), alias="privacy/nndr_dtw_features")
 
@@ -107,6 +140,7 @@ class Shown(ShownOutcome, Result):
     generator: _Text | None = None
     tuned: _Budget | None = None
     data_hash: _Text | None = None
+    interactions_hash: _Text | None = None
     versions: dict[_Text, _Text] = Field(default_factory=dict)
     cost: dict[str, _Number | None] = Field(default_factory=dict)
     scores: dict[_Text, _Number | None] = Field(default_factory=dict)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tggbench.generators.registry import generator_class, is_built_in
+from tggbench.metrics.interactions.groups import REPLAY_LIMIT, REPLAY_PARTS, REPLAYED
 from tggbench.report.comparisons import Comparison, Row
 from tggbench.report.findings import LEAST_DRAWS, Finding, Tone, position
 from tggbench.report.ranking import COPIED, VERBATIM
@@ -20,7 +21,7 @@ _MUCH, _MOST, _NEARLY_ALL = 0.25, 0.5, 0.9
 _LEAK = 0.1
 """An audit with no bound on epsilon counts from this share of the way from its floor to 1."""
 _NO_PROOF = (
-    "That does not prove it safe: these tests look for known kinds of copying in the edges, and a "
+    "That does not prove it safe: these tests look for known kinds of copying, and a "
     "stronger attack, or outside knowledge, may find more."
 )
 
@@ -28,7 +29,8 @@ _NO_PROOF = (
 def sharing(comparison: Comparison, row: Row) -> Finding:
     """Its first sentence gives the reason."""
     copied = row.estimate(COPIED)
-    evidence = [*_beyond_limits(row), *_overlaps(comparison, row), *_attack(comparison, row)]
+    evidence = [*_beyond_limits(row), *_replay(row)]
+    evidence += [*_overlaps(comparison, row), *_attack(comparison, row)]
     alarms, doubts, context = (
         [sentence for kind, sentence in evidence if kind == tone]
         for tone in ("bad", "mixed", "plain")
@@ -39,7 +41,11 @@ def sharing(comparison: Comparison, row: Row) -> Finding:
         context.insert(0, f"Its generator copies {listed(given)} from the original.")
     if alarms:
         return Finding(_ASPECT, "Do not share", "bad").saying(*alarms, *doubts, *context)
-    if copied and row.estimate(VERBATIM):
+    missing = [score for score in (COPIED, VERBATIM) if not row.estimate(score)]
+    # A null there means that the sample has no rows to replay. No entry means that nobody looked.
+    if any(sample.interactions_hash and REPLAYED not in sample.scores for sample in row.samples):
+        missing.append(REPLAYED)
+    if copied and not missing:
         label = "No copying found"
         worst = max(copied.values)
         reason = (
@@ -47,7 +53,7 @@ def sharing(comparison: Comparison, row: Row) -> Finding:
         )
         caution = _NO_PROOF
     else:
-        lacking = VERBATIM if copied else COPIED
+        lacking = missing[0]
         label = "Cannot tell" if evidence or lacking in row.scores else "Not tested"
         reason = f"Nothing here supports sharing it, as it has no {lacking}."
         caution = row.reason(lacking)
@@ -76,6 +82,16 @@ def _beyond_limits(row: Row) -> Iterator[tuple[Tone, str]]:
     for (score, limit), claim in zip(_LIMITS.items(), claims, strict=True):
         if worst[score] >= limit:
             yield "bad", f"{claim} ({score} is {worst[score]:.2g}, and should be under {limit})."
+
+
+def _replay(row: Row) -> Iterator[tuple[Tone, str]]:
+    figure = f"{REPLAYED} is {(worst := _worst(row, REPLAYED)):.2g}"
+    if worst >= REPLAY_LIMIT:
+        parts = [part for score, part in REPLAY_PARTS.items() if _worst(row, score) >= REPLAY_LIMIT]
+        claim = f"It repeats real {listed(parts or ['rows'])} more often than chance would"
+        yield "bad", f"{claim} ({figure}, and should be under {REPLAY_LIMIT})."
+    elif row.estimate(REPLAYED):
+        yield "plain", f"For real rows, times and rare amounts, {figure}."
 
 
 def _overlaps(comparison: Comparison, row: Row) -> Iterator[tuple[Tone, str]]:

@@ -12,9 +12,9 @@ _BASELINES = {
     "previous": "There is no previous control, so one-step scores have no baseline.",
 }
 _NEVER = (
-    "Whether node ids, labels or features give anyone away, and attacks that use outside "
-    "knowledge. The tests of copying compare edges only."
+    "Whether node ids, labels or features give anyone away, and attacks that use outside knowledge."
 )
+_EDGES_ONLY = "The tests of copying compare edges only. Times and amounts need --interactions."
 
 
 def untested(comparison: Comparison) -> Iterator[str]:
@@ -40,7 +40,7 @@ def untested(comparison: Comparison) -> Iterator[str]:
             yield f"{_BASELINES[control]} Use --controls, or add it in params.yaml."
     if unseen := [r for r in rows if not any(s.pictures.portrait.generated for s in r.samples)]:
         yield f"A look at the graph{_whose(unseen, rows)}. The results hold no pictures of it."
-    yield _NEVER
+    yield _NEVER if has_interactions else f"{_NEVER} {_EDGES_ONLY}"
 
 
 def _undefined(rows: Sequence[Row]) -> Iterator[str]:

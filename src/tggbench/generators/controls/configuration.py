@@ -6,6 +6,7 @@ from pydantic import Field
 from tggbench.arrays import Ints, Mask, timed
 from tggbench.compiled import jit
 from tggbench.generators.controls.base import Control
+from tggbench.generators.controls.rows import with_edges_moved
 from tggbench.graph import TemporalGraph, side_zero_first
 from tggbench.settings import Settings
 
@@ -20,6 +21,7 @@ class Configuration(Control):
     """Random edges that keep each node's real degree in each snapshot."""
 
     name = "configuration"
+    makes = ("direction", "times", "amounts")
     given = ("each node's degree in each snapshot",)
     settings_type = ConfigurationSettings
     settings: ConfigurationSettings
@@ -36,7 +38,9 @@ class Configuration(Control):
                 flips = (rng.random(len(picks)) < 0.5) & (real.sides is None)
                 _swap(edges, picks, flips, real.num_nodes)
             snapshots.append(edges)
-        return real.with_events(timed(snapshots), sides=real.sides)
+        before = side_zero_first(real.events[:, :2], real.sides)
+        events = np.column_stack([before, real.events[:, 2]])
+        return with_edges_moved(real, events, timed(snapshots), sides=real.sides)
 
 
 @jit

@@ -7,6 +7,7 @@ import numpy as np
 from tggbench.arrays import Floats, Ints, offsets_of
 from tggbench.bins import Bins
 from tggbench.generators.controls.base import KEEPS_ALL, Control, node_groups
+from tggbench.generators.controls.rows import fine_enough
 from tggbench.graph import TemporalGraph
 from tggbench.interactions import Interactions
 
@@ -96,10 +97,8 @@ def _weighted_rows(real: TemporalGraph) -> tuple[Ints, Floats | None]:
 
 def _moved(real: Interactions, bins: Bins, order: Ints) -> Interactions:
     """Each row keeps its time from the start of its snapshot, and wraps round in a shorter one."""
-    finer = 1
-    while not np.subtract(*bins.tick_ranges(real.resolution / finer)).all():
-        finer *= 10  # until every snapshot holds a tick
-    resolution, ticks = real.resolution / finer, real.ticks * finer
+    resolution = fine_enough(real.resolution, bins)
+    ticks = real.ticks * int(real.resolution / resolution)
     firsts, stops = bins.tick_ranges(resolution)
     rows, times = _gathered(np.searchsorted(ticks, firsts), np.searchsorted(ticks, stops), order)
     moved = firsts[times] + (ticks[rows] - firsts[order[times]]) % (stops - firsts)[times]

@@ -6,8 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from tggbench.arrays import Floats
-from tggbench.generators.controls.base import Control
+from tggbench.generators.controls.base import KEEPS_ALL, Control
 from tggbench.generators.controls.pairs import PairSpace
+from tggbench.generators.controls.rows import with_edges_moved, with_random_rows
 from tggbench.graph import TemporalGraph
 from tggbench.settings import Settings
 
@@ -16,13 +17,14 @@ class Random(Control):
     """Uniformly random edges, as many as each snapshot has."""
 
     name = "random"
+    makes = ("direction", "times")
     given = ("the edge count of each snapshot",)
 
     def _sample(self, seed: int, mode: str) -> TemporalGraph:
         real, rng = self.template, np.random.default_rng(seed)
         pairs = PairSpace(real)
         snapshots = [pairs.draw(count, rng) for count in real.edges_per_snapshot.tolist()]
-        return real.with_events(pairs.events(snapshots), sides=real.sides)
+        return with_random_rows(real, pairs.events(snapshots), rng, sides=real.sides)
 
 
 class RewireSettings(Settings):
@@ -34,7 +36,7 @@ class Rewire(Control):
 
     name = "rewire"
     settings_type = RewireSettings
-    makes_features = True
+    makes = KEEPS_ALL
     settings: RewireSettings
 
     def _sample(self, seed: int, mode: str) -> TemporalGraph:
@@ -43,12 +45,14 @@ class Rewire(Control):
         # Rounding the running total keeps the rate right when snapshots have an edge or two.
         wanted = np.diff(np.round(self.settings.rate * real.offsets)).astype(np.int64)
         replaced = np.minimum(wanted, pairs.size - real.edges_per_snapshot)
-        snapshots = [
-            np.concatenate([rng.permutation(edges)[count:], pairs.draw(count, rng, avoiding=edges)])
-            for edges, count in zip(pairs.real_snapshots(), replaced.tolist(), strict=True)
-        ]
-        return real.with_events(
-            pairs.events(snapshots),
+        before, after = [], []
+        for edges, count in zip(pairs.real_snapshots(), replaced.tolist(), strict=True):
+            before.append(rng.permutation(edges))
+            after.append(np.append(pairs.draw(count, rng, avoiding=edges), before[-1][count:]))
+        return with_edges_moved(
+            real,
+            pairs.events(before),
+            pairs.events(after),
             features=None if real.features is None else self._redraw(real.features, rng),
             labels=real.labels,
             sides=real.sides,
@@ -70,6 +74,7 @@ class Markov(Control):
     """Random edges that last and arise at the real rates, alike for every pair."""
 
     name = "markov"
+    makes = ("direction", "times")
     given = ("the edge count of the first snapshot",)
 
     def _sample(self, seed: int, mode: str) -> TemporalGraph:
@@ -88,4 +93,4 @@ class Markov(Control):
             added = pairs.draw(rng.binomial(pairs.size - len(last), add_rate), rng, avoiding=last)
             snapshots.append(np.union1d(last[rng.random(len(last)) < keep_rate], added))
         rates = {"keep_rate": keep_rate, "add_rate": add_rate}
-        return real.with_events(pairs.events(snapshots), sides=real.sides, info=rates)
+        return with_random_rows(real, pairs.events(snapshots), rng, sides=real.sides, info=rates)

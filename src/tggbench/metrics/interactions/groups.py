@@ -13,6 +13,12 @@ INTERACTION_ERROR, REPLAYED = "summary/interaction_error", "privacy/replayed"
 REPLAY_LIMIT = 0.05
 """From this value of ``privacy/replayed``, a graph should not be shared."""
 REPLAY_PARTS = {f"{REPLAYED}_{part}": part for part in ("rows", "times", "amounts")}
+SECOND = ("cb", "bc", "ca", "ac", "ba", "ab")
+"""The motif grid's rows: the second event, where the first goes from a to b."""
+THIRD = ("ab", "ba", "ac", "ca", "bc", "cb")
+"""Its columns: the third event."""
+CELLS_PER_DECADE = 3
+"""Of the histograms of amounts and waits."""
 
 _SHARE = (0, 1)
 _NONE = "The original has no interactions. Read it with --interactions."

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from tggbench.arrays import AnyArray
+from tggbench.metrics.interactions.groups import CELLS_PER_DECADE
 from tggbench.metrics.interactions.quantities import Quantity
 
-CELLS_PER_DECADE = 3
 LEAST_IN_A_CELL = 5
 """A cell with fewer is shown as empty."""
 

@@ -16,11 +16,7 @@ import numpy as np
 from tggbench.arrays import AnyArray, Ints, offsets_of
 from tggbench.compiled import jit
 from tggbench.errors import InputError
-
-SECOND = ("cb", "bc", "ca", "ac", "ba", "ab")
-"""The grid's rows: the second event, where the first goes from a to b."""
-THIRD = ("ab", "ba", "ac", "ca", "bc", "cb")
-"""Its columns: the third event."""
+from tggbench.metrics.interactions.groups import SECOND, THIRD
 
 # The lists of x, y and z in each tally. A pair is (lower, higher), and a node's list is
 # (the node, anyone): an event that is "turned" goes from the second to the first.
