@@ -79,6 +79,7 @@ bench: $(INSTALLED) ## Reproduce the times in docs/; the last takes most of an h
 	"$(BIN)/python" benchmarks/score_targets.py
 	"$(BIN)/python" benchmarks/verdicts.py
 	"$(BIN)/python" benchmarks/long_series.py
+	"$(BIN)/python" benchmarks/ledger_size.py --model
 	"$(BIN)/python" benchmarks/generators.py --models damnets --datasets england_covid \
 		--set preset=authors --set steps=0
 	"$(BIN)/python" benchmarks/scale.py --afresh

@@ -1,5 +1,6 @@
-"""However a copy spells its ids, it is read as the copy that it is."""
+"""However a copy is written, it is read as the copy that it is, or refused."""
 
+import random
 from pathlib import Path
 from unicodedata import normalize
 
@@ -110,3 +111,51 @@ def test_a_bipartite_copy_with_its_columns_swapped_or_as_floats(write):
 def test_a_header_of_users_and_items_does_not_split_a_copy(write):
     real = tggbench.load(write(table(NUMBERS, NUMBERS)))
     assert tggbench.load_generated(write(table(NUMBERS, NUMBERS, "user,item,t")), real) == real
+
+
+@pytest.mark.parametrize("row", ["a,b,,5", "a,b,NULL,5", "a,b,0,", "a,b,0,NaN"])
+def test_a_real_row_cannot_be_skipped_for_a_null(write, row):
+    header, options = "src,dst,t,amount\n", {"weights": True, "skip_incomplete": True}
+    real = tggbench.load(write(header + "a,b,0,5\nb,c,1,6\n"), interactions=True, **options)
+    with pytest.raises(InputError, match=r"line 3.*never skipped"):
+        tggbench.load_generated(write(f"{header}a,c,0,1\n{row}\n"), real, **options)
+    assert tggbench.load_generated(write(header + "a,c,0,1\na,,0,\n"), real, **options).num_edges
+
+
+def test_real_amounts_cannot_hide_under_another_name(write):
+    real = tggbench.load(write("src,dst,t,sum\na,b,0,5\n"), weights="sum", interactions=True)
+    with pytest.raises(InputError, match=r"could hide in \['total'\]"):
+        tggbench.load_generated(write("src,dst,t,total\na,b,0,5\n"), real, weights="sum")
+    indexed = tggbench.load_generated(write(",src,dst,t\n0,a,b,0\n"), real, weights="sum")
+    assert indexed.interactions.amounts is None
+
+
+@pytest.mark.parametrize(("snapshots", "new_ids"), [(100, 0), (8, 0), (60, 100)])
+@pytest.mark.parametrize("order", ["tuv", "utv"])
+def test_a_copy_with_no_header_and_its_columns_in_another_order(write, snapshots, new_ids, order):
+    rng = random.Random(0)
+    rows = [(rng.randrange(40), 40 + rng.randrange(40), t % snapshots) for t in range(200)]
+
+    def text(order, shift=0):
+        cells = ({"u": u + shift, "v": v + shift, "t": t} for u, v, t in rows)
+        return "".join(" ".join(str(row[name]) for name in order) + "\n" for row in cells)
+
+    real = tggbench.load(write(text("uvt")), columns="1,2,3")
+    path = write(text(order, new_ids))
+    with pytest.raises(InputError, match="Give it a header"):
+        tggbench.load_generated(path, real, columns="1,2,3", times="snapshots")
+    assert tggbench.load_generated(write(text("uvt", new_ids)), real).num_edges == real.num_edges
+
+
+@pytest.mark.parametrize("delay", [5, 24, 2400])
+def test_a_copy_at_later_times_fails_the_recommended_gate(write, command_line, delay):
+    rng = random.Random(0)
+    rows = [(*rng.sample(range(60), 2), rng.randrange(240)) for _ in range(600)]
+    for name, shift, ids in (("real", 0, "n"), ("fake", delay, "m")):
+        body = "".join(f"{ids}{u},{ids}{v},{hour + shift}\n" for u, v, hour in rows)
+        write(f"src,dst,t\nx,y,0\n{body}", f"{name}.csv")
+    gate = "--require privacy/copied<0.1 --require privacy/replayed<0.05"
+    options = "--bin 24 --interactions --generated-times original --metrics overlap,interactions"
+    printed = command_line(f"evaluate real.csv fake.csv {options} {gate}", 1).err
+    assert "copied < 0.1; it is" in printed
+    assert "replayed < 0.05; it is" in printed

@@ -5,6 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 import tggbench
 from tggbench import InputError, Interactions, TemporalGraph
 from tggbench.bins import Bins
+from tggbench.graph import renamed
 
 BANK = """Umsätze Januar
 Buchungstag;Sender IBAN;Receiver IBAN;Betrag;Text
@@ -53,6 +55,26 @@ def test_a_bank_export_comes_out_as_a_ledger(write, tmp_path, command_line):
     assert (graph.data_hash, graph.counts) == (plain.fingerprint, plain.counts)
     tggbench.save(graph, tmp_path / "safe.csv", spreadsheet_safe=True)
     assert (tmp_path / "safe.csv").read_text().splitlines()[1].endswith('"2024-01-02",-0.10')
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Berlin"])
+def test_under_new_ids_it_is_still_a_ledger_and_names_no_account(write, tmp_path, zone):
+    graph = tggbench.load(write(BANK), **BANK_OPTIONS, time_zone=zone)
+    tggbench.save(new := renamed(graph, np.random.default_rng(0)), path := tmp_path / "out.csv")
+    ledger = pd.read_csv(path, dtype=str)
+    assert {*ledger.src, *ledger.dst} == {"0", "1"}
+    assert ledger.iloc[:, 2:].equals(pd.read_csv(write(LEDGER), dtype=str).iloc[:, 2:])
+    assert "DE" not in (tmp_path / "out.csv.meta.json").read_text()
+    assert tggbench.load(path) == new
+    tggbench.save(new, tmp_path / "out.parquet")
+    typed = pd.read_parquet(tmp_path / "out.parquet")
+    assert (typed.time.dtype.kind, typed.amount[3]) == ("M", Decimal("1234.50"))
+
+
+def test_results_with_and_without_rows_and_amounts_rank_together(write):
+    path, choices = write(BANK), [{}, {"weights": "Betrag"}, {"interactions": True}, BANK_OPTIONS]
+    graphs = [tggbench.load(path, **{"columns": "2,3,1", "bin": "1w"} | more) for more in choices]
+    assert (len({graph.data_hash for graph in graphs}), len(set(graphs))) == (1, 4)
 
 
 @pytest.mark.parametrize(

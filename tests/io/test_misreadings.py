@@ -47,6 +47,22 @@ def test_times_never_become_nodes_and_nodes_never_times(write, step, is_sorted, 
     assert tggbench.load(write(lines((u, v, t) for t, u, v in calls))) == right
 
 
+@pytest.mark.parametrize("is_sorted", [True, False])
+@pytest.mark.parametrize(("nodes", "snapshots"), [(300, 20), (60, 8), (30, 30)])
+def test_snapshot_numbers_in_front_are_not_taken_for_nodes(write, is_sorted, nodes, snapshots):
+    rng = random.Random(nodes)
+    calls = [(rng.randrange(snapshots), *rng.sample(range(nodes), 2)) for _ in range(900)]
+    calls = sorted(calls) if is_sorted else calls
+    with pytest.raises(InputError, match="--columns 2,3,1"):
+        tggbench.load(write(lines(calls)))
+    for edges in ([(u, v, t) for t, u, v in calls], sorted((u, v, t) for t, u, v in calls)):
+        assert tggbench.load(write(lines(edges))).num_snapshots == snapshots
+
+
+def test_a_star_that_gains_a_partner_each_step_is_read_as_written(write):
+    assert sizes(write(lines((0, t + 1, t) for t in range(50)))) == [1] * 50
+
+
 def test_users_and_items_whose_numbers_are_like_the_times_are_read_as_written(write):
     rng = random.Random(0)
     visits = sorted((1000 + rng.randrange(90), *rng.choices(range(20), k=2)) for _ in range(400))

@@ -63,6 +63,8 @@ class EdgeList:
     """Sentences on how the source was read."""
     delimiter: str = ""
     has_header: bool = True
+    unread: Sequence[str] = ()
+    """The names of the source's other columns."""
 
     def __post_init__(self) -> None:
         shared = [getattr(column, "distinct", None) for column in (self.sources, self.targets)]

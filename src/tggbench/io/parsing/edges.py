@@ -57,6 +57,7 @@ def edges_of(table: Table, options: Options, moment: str = "") -> EdgeList:
         )
     heading = "" if time is None else table.title(time)
     kind = konect_kind(table.comments)
+    row_numbers = names.unnamed(table.header or ())
     return EdgeList(
         table.name,
         sources,
@@ -73,6 +74,7 @@ def edges_of(table: Table, options: Options, moment: str = "") -> EdgeList:
         notes=[*_notes(table, layout, roles), *table.notes, *cells.notes],
         delimiter=table.delimiter,
         has_header=table.header is not None,
+        unread=[table.title(i) for i in _unused(table, roles) if i not in row_numbers],
     )
 
 
@@ -92,7 +94,10 @@ def _complete(table: Table, cells: Cells, roles: list[str], options: Options) ->
         return cells
     others = dict(zip(roles[2:], cells.columns[2:], strict=True))
     others.pop("time of day", None)
-    kept, note = complete_rows(ends, others, place, skip=options.skip_incomplete)
+    is_generated = options.columns.borrowed
+    kept, note = complete_rows(
+        ends, others, place, skip=options.skip_incomplete, keep_pairs=is_generated
+    )
     cells = replace(cells, notes=[*cells.notes, note]) if note else cells
     if kept is None:
         return cells
@@ -149,9 +154,8 @@ def _weight_position(table: Table, layout: Layout, options: Options) -> int | No
 def _borrowed_weight(table: Table, layout: Layout, wanted: str) -> int | None:
     """The column with the original's name, else a usual one, else the one in the same place."""
     titles = [title.strip() for title in table.header or ()]
-    found = [i for i, title in enumerate(titles) if title == wanted] or _usual_weights(
-        table, layout
-    )
+    named = [i for i, title in enumerate(titles) if title == wanted]
+    found = named or _usual_weights(table, layout)
     if not found and wanted.isdecimal() and 1 <= int(wanted) <= table.width:
         found = [int(wanted) - 1]
     if len(found) > 1:
@@ -159,10 +163,14 @@ def _borrowed_weight(table: Table, layout: Layout, wanted: str) -> int | None:
     return next((position for position in found if position not in layout.positions), None)
 
 
+def _unused(table: Table, roles: dict[str, int]) -> list[int]:
+    return [i for i in range(table.width) if i not in roles.values()]
+
+
 def _notes(table: Table, layout: Layout, roles: dict[str, int]) -> list[str]:
     """Which columns were taken for what, unless the header is just ours."""
     titles = [table.title(i) for i in roles.values()]
-    unused = [i for i in range(table.width) if i not in roles.values()]
+    unused = _unused(table, roles)
     if tuple(titles) in (COLUMN_NAMES, INTERACTION_NAMES, INTERACTION_NAMES[:3]) and not unused:
         return []
     note = f"reading {titles} as {', '.join(roles)}"

@@ -12,12 +12,13 @@ from tggbench.errors import InputError
 from tggbench.graph import MAX_SNAPSHOTS, TemporalGraph
 from tggbench.io.parsing.binning import MAX_NUMBERED_SPAN
 from tggbench.io.parsing.edgelist import EdgeList
-from tggbench.io.parsing.spellings import respelled_rows
+from tggbench.io.parsing.spellings import Spellings, respelled_rows
 from tggbench.io.parsing.ticks import ticks_of
 from tggbench.io.parsing.times import Spelling, Times, parse_times
 
 log = logging.getLogger(__name__)
 
+_ROWS_LOOKED_AT, _FEW_ROWS = 10_000, 10
 _MEANINGS = {"snapshots": "snapshot numbers from 0", "original": "values on the original's scale"}
 
 
@@ -48,6 +49,8 @@ def place_generated(rows: EdgeList, original: TemporalGraph, times: str | None) 
             f"{rows.place(row)}: the time {rows.all_time_texts[row]} is in a bin that was dropped "
             "from the original as empty. Read the original with a --bin and no --drop-empty."
         )
+    if not (rows.has_header or rows.moments):
+        _refuse_other_order(rows, original, int(snapshots.max()) + 1)
     is_timed = times == "original" and not rows.has_spells
     rows.announce(parsed if times == "original" else None, keep_rows=is_timed and held is not None)
     log.warning("%s: reading the times as %s.", rows.name, _MEANINGS[times])
@@ -62,11 +65,46 @@ def place_generated(rows: EdgeList, original: TemporalGraph, times: str | None) 
             log.warning("%s has no exact times, so it has no interactions to score.", rows.name)
         return TemporalGraph(events, node_ids=ids, num_snapshots=length)
     if held.amounts is not None and rows.weights is None:
-        log.warning("%s: no column holds its amounts. If one does, name it 'amount'.", rows.name)
+        if rows.unread:
+            raise InputError(
+                f"{rows.name}: real amounts could hide in {list(rows.unread[:5])}. Name the column "
+                "of amounts 'amount', or if there is none, remove those."
+            )
+        log.warning("%s has no amounts to score.", rows.name)
     bins = bins.resized(length)
     ticks = ticks_of(rows.name, parsed, events[:, 2], bins, held.resolution)
     own = rows.interactions(events[:, 0], events[:, 1], *ticks)
     return TemporalGraph.from_interactions(own, bins, node_ids=ids)
+
+
+def _refuse_other_order(rows: EdgeList, original: TemporalGraph, length: int) -> None:
+    """With no header, and its times taken for nodes, a copy would look like new data."""
+    columns = [list(part[:_ROWS_LOOKED_AT]) for part in (*rows.ends, rows.time_texts)]
+    spellings, bins = Spellings(original), original.bins or Bins.numbered(original.num_snapshots)
+
+    def real_rows(one: int, other: int) -> int:
+        return int(spellings.are_pairs(columns[one], columns[other]).sum())
+
+    def has_real_times(column: Sequence[str]) -> bool:
+        try:
+            parsed, numbers = parse_either_way(column, rows.place, rows.spelling, bins)
+        except InputError:
+            return False
+        readings = (_as_snapshots(numbers), _in_bins(parsed, bins))
+        return any(r is not None and r.max() < bins.num_snapshots for r in readings)
+
+    enough = max(2 * real_rows(0, 1), len(columns[0]) // 2, _FEW_ROWS)
+    # Under new ids, the only sign is that node numbers make far too many snapshots.
+    is_overlong = (
+        length > 2 * original.num_snapshots and _FEW_ROWS < len({*columns[2]}) <= original.num_nodes
+    )
+    for time, node in ((0, 1), (1, 0)):
+        if (is_overlong or real_rows(node, 2) > enough) and has_real_times(rows.ends[time]):
+            raise InputError(
+                f"{rows.name} has no header, and fits the original better with its times where "
+                f"the {('sources', 'targets')[time]} were read. Give it a header, such as "
+                "src,dst,t or t,src,dst."
+            )
 
 
 def in_bins_of(original: TemporalGraph, graph: TemporalGraph, name: str) -> TemporalGraph:

@@ -23,6 +23,7 @@ _KONECT = re.compile(r"%\s*(sym|asym|bip)\b\s*(\S*)")
 _UNIX_TIME = re.compile(r"([89]\d{8}|1\d{9})(\d{3})?([.,]\d*)?", re.ASCII)
 _FEW_ROWS = 10
 _FEW_NODES = 5
+_MANY_PER_TIME = 10
 _ROWS_LOOKED_AT = 100_000
 _BEYOND_CHANCE = 10  # none of this many expected events happens once in 22,000 tries
 _SENSOR_PERIOD = 20  # SocioPatterns' badges report every 20 seconds
@@ -75,31 +76,47 @@ def guess_layout(table: Table) -> Layout:
 def has_time_first(table: Table, whole: Sequence[Sequence[str]]) -> bool:
     """A second look at three columns that were taken as ``u v t``, now that all rows are read.
 
-    In ``t i j`` the last two share their values, which the first does not, and are seldom equal.
+    In ``t i j`` the last two share their values and are seldom equal, while the first is unlike.
     """
     rows = np.arange(0, len(whole[0]), 1 + len(whole[0]) // _ROWS_LOOKED_AT)
     first, second, third = (tuple(picked(column, rows)) for column in whole)
     times, ones, others = set(first), set(second), set(third)
     shared = len(ones & others)
+    loops, by_chance = sum(map(eq, second, third)), _chance_meetings(second, third)
+    is_apart = 2 * len(times & (ones | others)) < len(times)
     is_suspect = (
         shared >= _FEW_NODES
         and 2 * shared >= min(len(ones), len(others))
         and 5 * shared >= len(ones | others)
-        and 2 * len(times & (ones | others)) < len(times)
+        and 4 * loops <= by_chance
+        and all(map(is_time, times))
+        and (is_apart or _may_number_snapshots(first, second, third))
     )
-    loops, by_chance = sum(map(eq, second, third)), _chance_meetings(second, third)
-    if not (is_suspect and 4 * loops <= by_chance and all(map(is_time, times))):
+    if not is_suspect:
         if _fits_tij(list(zip(*table.sample, strict=True))):
             table.notes.append(
                 "Only the first column is in order. If the rows are `t i j`, give --columns 2,3,1."
             )
         return False
-    if _ascends(first) and not loops and (by_chance >= _BEYOND_CHANCE or _step(first) > 1):
+    is_sure = not loops and (by_chance >= _BEYOND_CHANCE or _step(first) > 1)
+    if is_apart and is_sure and _ascends(first):
         return True
     raise InputError(
         f"{table.name} has no header, and its last two columns share their values as two columns "
         "of nodes do. Give --columns 2,3,1 if the rows are `t i j`, or 1,2,3 if they are `u v t`."
     )
+
+
+def _may_number_snapshots(first: Column, second: Column, third: Column) -> bool:
+    """Times from 0 are also ids of nodes, but they are fewer, or equal a row's node by chance."""
+    if _ascends(third):
+        return False
+    is_sorted = _ascends(first)
+    is_unlike = (1 if is_sorted else 2) * _overlap(first, second)[0] < _overlap(second, third)[0]
+    are_few = is_unlike and 2 * len({*first}) < len({*second, *third})
+    if _chance_meetings(second, third) < _BEYOND_CHANCE:
+        return are_few and (is_sorted or len(first) >= _MANY_PER_TIME * len({*first}))
+    return are_few or 4 * sum(map(eq, first, second)) > _chance_meetings(first, second) > 0
 
 
 def guess_snapshot_layout(table: Table) -> Layout:

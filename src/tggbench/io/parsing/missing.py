@@ -26,8 +26,12 @@ def complete_rows(
     place: Callable[[int], str],
     *,
     skip: bool,
+    keep_pairs: bool,
 ) -> tuple[Ints | None, str]:
-    """The rows to keep, or None for all, and a note. ``others`` are further columns, by role."""
+    """The rows to keep, or None for all, and a note. ``others`` are further columns, by role.
+
+    With ``keep_pairs``, a row that names two nodes is never skipped.
+    """
     odd_ids = placeholders_among(ends[0].distinct)
     as_missing = {"", *odd_ids} if skip else {""}
     gaps = {"source": among(ends[0], as_missing), "target": among(ends[1], as_missing)}
@@ -42,12 +46,21 @@ def complete_rows(
             "takes it as missing, and leaves them out."
         )
     count, first = is_incomplete.sum(), int(is_incomplete.argmax())
-    role = next(role for role, gap in gaps.items() if gap[first])
-    if not skip:
-        written = others[role][first] if role in others else ""
+
+    def fault(row: int) -> str:
+        role = next(role for role, gap in gaps.items() if gap[row])
+        written = others[role][row] if role in others else ""
+        return f"{place(row)}: the {role} is {repr(written) if written else 'missing'}."
+
+    if keep_pairs and (pairs := is_incomplete & ~gaps["source"] & ~gaps["target"]).any():
         raise InputError(
-            f"{place(first)}: the {role} is {repr(written) if written else 'missing'}. Fill it in, "
-            f"or leave out such rows, of which there are {count:,}, with --skip-incomplete."
+            f"{fault(int(pairs.argmax()))} Fill it in or remove the row. A generated row with two "
+            "nodes is never skipped, since it could be a real one."
+        )
+    if not skip:
+        raise InputError(
+            f"{fault(first)} Fill it in, or leave out such rows, of which there are {count:,}, "
+            "with --skip-incomplete."
         )
     taken = f" {listed(odd_ids)} is taken as missing." * bool(odd_ids)
     where = place(first).rpartition(", ")[2]

@@ -6,13 +6,15 @@ A copy in which 7 became 7.0, or Ann became ANN, must not score as new data.
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from unicodedata import category, normalize
 
 import numpy as np
 
+from tggbench.arrays import Ints, Mask
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph, side_zero_first
 from tggbench.io.parsing.edgelist import EdgeList
@@ -60,7 +62,7 @@ def respelled(
     taken = set(ids)
     if taken.issubset(original.node_ids):
         return generated if ids is generated.node_ids else generated.with_fields(node_ids=ids)
-    meant = _Spellings(original).meant_by(ids, name)
+    meant = Spellings(original).meant_by(ids, name)
     one_each = {real: node for node, real in reversed(meant.items()) if real not in taken}
     meant = {node: real for real, node in one_each.items()}
     _announce(name, meant)
@@ -70,7 +72,7 @@ def respelled(
 
 def respelled_rows(rows: EdgeList, original: TemporalGraph) -> EdgeList:
     """The rows with the original's spelling of each id, and with its two id spaces if it has."""
-    spellings = _Spellings(original)
+    spellings = Spellings(original)
     is_prefixed = rows.sources[0].startswith(SIDE_PREFIXES)
     if spellings.has_prefixes and not is_prefixed:
         turned = replace(rows, sources=rows.targets, targets=rows.sources)
@@ -98,7 +100,7 @@ def respelled_rows(rows: EdgeList, original: TemporalGraph) -> EdgeList:
     return rows
 
 
-class _Spellings:
+class Spellings:
     """The original's ids, grouped by ``spelling_key``."""
 
     def __init__(self, original: TemporalGraph) -> None:
@@ -129,14 +131,30 @@ class _Spellings:
 
     def new_pairs(self, rows: EdgeList) -> int:
         """How many rows join a pair that is not real, from side 0 to side 1."""
-        graph, ids = self.original, rows.ends[0].distinct
-        position = {self.key(node): index for index, node in enumerate(graph.node_ids)}
-        nodes = np.array([position.get(self.key(node), graph.num_nodes) for node in ids])
+        graph, nodes = self.original, self._positions(rows.ends[0].distinct)
         sources, targets = (nodes[column.codes] for column in rows.ends)
         real = side_zero_first(graph.events[:, :2], graph.sides)
         return int(
             np.isin(sources << 32 | targets, real[:, 0] << 32 | real[:, 1], invert=True).sum()
         )
+
+    def are_pairs(self, ones: Sequence[str], others: Sequence[str]) -> Mask:
+        """Which rows join a real pair, in either direction."""
+        found, edges = np.zeros(len(ones), dtype=bool), self.original.events
+        real = np.concatenate([edges[:, 0] << 32 | edges[:, 1], edges[:, 1] << 32 | edges[:, 0]])
+        for marks in (SIDE_PREFIXES, SIDE_PREFIXES[::-1]) if self.has_prefixes else [("", "")]:
+            first = self._positions(marks[0] + node for node in ones)
+            found |= np.isin(first << 32 | self._positions(marks[1] + n for n in others), real)
+        return found
+
+    @cached_property
+    def _position_of(self) -> dict[str, int]:
+        return {self.key(node): index for index, node in enumerate(self.original.node_ids)}
+
+    def _positions(self, ids: Iterable[str]) -> Ints:
+        """In the original, or past its last node."""
+        stranger = self.original.num_nodes
+        return np.array([self._position_of.get(self.key(node), stranger) for node in ids], np.int64)
 
     def refuse_merged(self, rows: EdgeList) -> None:
         """Rows that never tell real twins such as 7 and 007 apart cannot be matched to them."""

@@ -1,16 +1,17 @@
 """Tables whose values have types: Parquet files, DataFrames and lists of attributed edges."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tggbench.errors import InputError
 from tggbench.io.parsing.text_table import SAMPLE_ROWS, Cells, Table
-from tggbench.io.parsing.texts import Rounded
+from tggbench.io.parsing.texts import Packed, Rounded, busy
 from tggbench.io.readers.packing import File, check_size
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def parquet_table(file: File) -> Iterator[Table]:
             with pyarrow.parquet.ParquetFile(stream, read_dictionary=every) as parquet:
                 table = parquet.read(use_threads=False)
             table.validate(full=True)
-        yield _table(file.name, table.column_names, lambda i: _arrow_texts(table.column(i)))
+        yield _table(file.name, table.column_names, lambda i: _arrow_texts(table[i]), len(table))
     except InputError:
         raise
     except (pyarrow.ArrowException, ValueError, OverflowError, LookupError) as error:
@@ -49,7 +50,7 @@ def frame_table(frame: "pd.DataFrame", name: str = "The DataFrame") -> Table:
     levels = [level for level in frame.index.names if level not in (None, *frame.columns)]
     columns += [frame.index.get_level_values(str(level)).to_series() for level in levels]
     header = [str(column) for column in (*frame.columns, *levels)]
-    table = _table(name, header, lambda i: _series_texts(columns[i]))
+    table = _table(name, header, lambda i: _series_texts(columns[i]), len(frame))
     if header != list(map(str, range(len(header)))) or frame.empty:
         return table
     first = [_series_texts(column.iloc[:SAMPLE_ROWS]) for column in columns]
@@ -63,7 +64,7 @@ def edge_table(name: str, edges: Sequence[Edge], nodes: Iterable[object], direct
     def column(i: int) -> list[str]:
         return texts(edge[i] if i < 2 else edge[2].get(keys[i - 2]) for edge in edges)
 
-    table = _table(name, ["source", "target", *map(str, keys)], column)
+    table = _table(name, ["source", "target", *map(str, keys)], column, len(edges))
     return replace(table, unit="edge", nodes=texts(nodes), directed=directed)
 
 
@@ -86,29 +87,37 @@ def text_of(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _table(name: str, header: list[str], column: Callable[[int], list[str]]) -> Table:
+def _table(
+    name: str, header: list[str], column: Callable[[int], Sequence[str]], rows: int
+) -> Table:
     def take(positions: Sequence[int], _: int | None) -> Cells:
-        columns: list[Sequence[str]] = [column(i) for i in positions]
-        return Cells(columns, range(1, len(columns[0]) + 1))
+        with busy(f"Reading {name}", rows):
+            return Cells([column(i) for i in positions], range(1, rows + 1))
 
     return Table(name, header, [], take)
 
 
-def _arrow_texts(column: Any) -> list[str]:
+def _arrow_texts(column: Any) -> Sequence[str]:
     import pyarrow
 
+    kinds = pyarrow.types
+    if kinds.is_timestamp(column.type):
+        # By way of Arrow's text, since Python's dates have no nanoseconds.
+        in_utc = partial(pyarrow.timestamp, tz=column.type.tz and "UTC")
+        column = column.cast(in_utc(column.type.unit))
+        with suppress(pyarrow.ArrowInvalid):
+            column = column.cast(in_utc("us"))  # six decimals are parsed much faster than nine
+    if any(is_a(column.type) for is_a in (kinds.is_timestamp, kinds.is_integer, kinds.is_decimal)):
+        return Packed(column.cast(pyarrow.string()).fill_null(""))
     cells: list[str] = []
     for chunk in column.chunks:
-        if pyarrow.types.is_dictionary(chunk.type):
-            distinct = _arrow_texts(pyarrow.chunked_array([chunk.dictionary]))
-            cells += ["" if i is None else distinct[i] for i in chunk.indices.to_pylist()]
+        if kinds.is_dictionary(chunk.type):
+            distinct = [*_arrow_texts(pyarrow.chunked_array([chunk.dictionary])), ""]
+            codes = chunk.indices.cast("int64").fill_null(-1).to_numpy()
+            cells += np.array(distinct, dtype=object)[codes].tolist()
         elif chunk.type == pyarrow.float32():
             # Widening a float32 0.7 gives 0.69999999, which belongs to another bin.
             cells += texts(chunk.to_numpy(zero_copy_only=False))
-        elif pyarrow.types.is_timestamp(chunk.type):
-            # By way of text, since Python's dates have no nanoseconds.
-            in_utc = pyarrow.timestamp(chunk.type.unit, chunk.type.tz and "UTC")
-            cells += texts(chunk.cast(in_utc).cast(pyarrow.string()).to_pylist())
         else:
             cells += texts(chunk.to_pylist())
     return cells
