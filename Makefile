@@ -71,6 +71,7 @@ bench: $(INSTALLED) ## Reproduce the times in docs/; the last takes most of an h
 	"$(BIN)/python" benchmarks/age_sampling.py
 	"$(BIN)/python" benchmarks/dymond_hubs.py
 	"$(BIN)/python" benchmarks/estimates.py
+	"$(BIN)/python" benchmarks/overlap_sizes.py
 	"$(BIN)/python" benchmarks/overlap_scale.py
 	"$(BIN)/python" benchmarks/copied.py
 	"$(BIN)/python" benchmarks/interactions.py

@@ -7,14 +7,15 @@ import platform
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from tggbench.metrics.privacy.copying.signatures import closest
+from tggbench.metrics.privacy.copying import alike
 
 SOURCE = Path(__file__).parents[1] / "src"
 # Hubs with many leaves, so that most nodes have twins.
@@ -73,10 +74,20 @@ def test_every_sort_fixes_the_order_of_ties_or_says_why_it_need_not():
     assert loose == []
 
 
-@given(arrays(float, (3, 9), elements=st.sampled_from([0, 1, 2.5])), st.integers(1, 9))
-def test_the_closest_are_those_of_a_stable_sort(rows, count):
-    expected = [sorted(range(9), key=row.__getitem__)[:count] for row in rows]
-    rounding = 1e-12 * np.random.default_rng(0).normal(size=rows.shape)
-    lots = np.zeros(rows.shape, np.float32)
-    found, distances = closest(np.zeros(3), np.zeros(9), rounding - rows / 2, lots, count)
-    assert (found.tolist(), distances.tolist()) == (expected, np.sort(rows)[:, :count].tolist())
+@given(
+    arrays(float, (70, 4), elements=st.sampled_from([0, 0, 1, 2.5])),
+    st.integers(1, 70),
+    st.integers(0, 2**28),
+    st.booleans(),
+)
+@settings(max_examples=30)
+def test_the_nearest_are_those_of_a_stable_sort_with_numpys_lots(rows, count, skipped, is_sparse):
+    points, rng = rows[::-1][:count], np.random.default_rng(0)
+    rng.bit_generator.advance(skipped // 2)
+    lots = rng.random(skipped % 2 + len(rows) * count, np.float32)[skipped % 2 :].reshape(-1, count)
+    exact = np.square(rows[:, None] - points).sum(axis=2) + np.float32(1e-5) * lots
+    rounding = 1e-12 * rng.normal(size=rows.shape) * (rows > 0)
+    with patch.object(alike, "_NOT_WORTH_COMPILING", -np.inf if is_sparse else np.inf):
+        found, distances = alike.nearest(rows + rounding, points, skipped)
+    assert found.tolist() == np.argsort(exact, kind="stable")[:, :12].tolist()
+    assert distances.tolist() == np.sort(exact)[:, :12].tolist()

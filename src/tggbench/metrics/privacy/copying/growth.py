@@ -85,9 +85,11 @@ def _grow(
     """Match the nodes, each of which has a row of ``lists``, in the order of their leads."""
     place = np.empty(generated.size, np.int64)
     likeness = np.empty(lists.shape)
+    # Numba takes seconds to compile an assignment to several cells at once, so there is none.
     for i, node in enumerate(nodes):
         place[node] = i
-        likeness[i] = _likeness(node, lists[i], ours, theirs, state.row)
+        for j, value in enumerate(_likeness(node, lists[i], ours, theirs, state.row)):
+            likeness[i, j] = value
     judged_at = np.zeros(generated.size, np.int64)
     queued = np.full(generated.size, -np.inf)
     # The smallest entry is next, so leads are negated. Minus infinity asks to be judged at once.
@@ -99,7 +101,8 @@ def _grow(
         voted = _most_voted(node, state, generated, real_partners)
         of_voted = _likeness(node, voted, ours, theirs, state.row)
         best, lead = _choose(lists[place[node]], likeness[place[node]], voted, of_voted, state)
-        state.votes[voted] = 0
+        for candidate in voted:
+            state.votes[candidate] = 0
         judged_at[node], queued[node] = state.heard[node], -lead
         if best < 0:
             continue

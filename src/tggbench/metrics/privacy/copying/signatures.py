@@ -4,17 +4,11 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from tggbench.arrays import AnyArray, Floats, Ints, offsets_of
-from tggbench.compiled import jit
-from tggbench.metrics.privacy.copying.search import greedy
+from tggbench.arrays import Floats, Ints, offsets_of
+from tggbench.metrics.privacy.copying.alike import DECIMALS
 
 _MAX_COLUMNS = 192
-_CANDIDATES = 12
-_ROUNDS = 6
-_DISTANCES_AT_ONCE = 4_000_000
 _LARGEST = 8
-# Processors round differently, so what agrees to this many decimals counts as a tie.
-_DECIMALS = 7
 # A perturbed copy keeps its snapshots' sizes and its nodes' degrees best, so these count most.
 _SIZE_WEIGHT = 16
 _COMPANY_WEIGHT = 0.15
@@ -67,8 +61,8 @@ def snapshot_profiles(events: Ints, snapshots: int) -> tuple[Floats, Floats]:
 
 
 def nearest_snapshots(generated: Floats, real: Floats) -> Ints:
-    distinct, first = np.unique(real.round(_DECIMALS), axis=0, return_index=True)
-    return np.asarray(first[KDTree(distinct).query(generated.round(_DECIMALS))[1]])
+    distinct, first = np.unique(real.round(DECIMALS), axis=0, return_index=True)
+    return np.asarray(first[KDTree(distinct).query(generated.round(DECIMALS))[1]])
 
 
 def likeliest_delay(generated: Ints, real: Ints) -> int:
@@ -80,56 +74,6 @@ def likeliest_delay(generated: Ints, real: Ints) -> int:
     spectrum = np.fft.rfft(ours, length) * np.fft.rfft(theirs, length).conj()
     delay = int(np.argmax(np.rint(np.fft.irfft(spectrum, length))))
     return delay if delay < len(ours) else delay - length
-
-
-def match_signatures(generated: Floats, real: Floats) -> Ints:
-    """Pair the most alike nodes first. Those whose candidates were all taken try again."""
-    matching = np.full(len(generated), -1)
-    rng = np.random.default_rng(0)
-    for _ in range(_ROUNDS):
-        rows, columns = np.flatnonzero(matching < 0), np.setdiff1d(np.arange(len(real)), matching)
-        if not len(rows) or not len(columns):
-            break
-        nearest, distances = _nearest(generated[rows], real[columns], rng)
-        order = np.argsort(distances, axis=None, kind="stable")
-        chosen = greedy(order // nearest.shape[1], nearest.ravel()[order], len(rows), len(columns))
-        matching[rows[chosen >= 0]] = columns[chosen[chosen >= 0]]
-    return matching
-
-
-def _nearest(queries: Floats, points: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
-    count = min(_CANDIDATES, len(points))
-    norms = np.square(points).sum(axis=1)
-    step = max(1, _DISTANCES_AT_ONCE // len(points))
-    found = []
-    for start in range(0, len(queries), step):
-        block = queries[start : start + step]
-        # Nodes that look the same must not all choose the same candidates.
-        lots = 1e-5 * rng.random((len(block), len(points)), dtype=np.float32)
-        found.append(closest(np.square(block).sum(axis=1), norms, block @ points.T, lots, count))
-    return np.vstack([columns for columns, _ in found]), np.vstack([gaps for _, gaps in found])
-
-
-@jit
-def closest(
-    row_norms: Floats, column_norms: Floats, products: Floats, lots: AnyArray, count: int
-) -> tuple[Ints, Floats]:
-    """Each row's nearest columns and their squared distances. Ties go by lot, and then left."""
-    columns = np.zeros((len(products), count), np.int64)
-    distances = np.full((len(products), count), np.inf)
-    for row in range(len(products)):
-        best, chosen = distances[row], columns[row]
-        for column in range(len(column_norms)):
-            squared = row_norms[row] + column_norms[column] - 2 * products[row, column]
-            squared = np.rint(squared * 10**_DECIMALS) / 10**_DECIMALS + lots[row, column]
-            place = count
-            while place and squared < best[place - 1]:
-                place -= 1
-                if place + 1 < count:
-                    best[place + 1], chosen[place + 1] = best[place], chosen[place]
-            if place < count:
-                best[place], chosen[place] = squared, column
-    return columns, distances
 
 
 def both_ways(events: Ints) -> tuple[Ints, Ints, Ints]:

@@ -5,6 +5,7 @@ import numpy as np
 from tggbench.arrays import Ints
 from tggbench.metrics.privacy.copying import signatures
 from tggbench.metrics.privacy.copying.alignment import Alignment, Side, by_id
+from tggbench.metrics.privacy.copying.alike import match_signatures
 from tggbench.metrics.privacy.copying.candidates import Traits
 from tggbench.metrics.privacy.copying.growth import grow
 from tggbench.metrics.privacy.copying.search import Arcs, improve
@@ -78,13 +79,13 @@ class _Searches:
     def timeless_guess(self) -> Ints:
         generated, real = self._generated, self._real
         if not self._is_large:
-            return signatures.match_signatures(generated.node_profile, real.node_profile)
+            return match_signatures(generated.node_profile, real.node_profile)
         # Without times a node's own traits say little, so the hubs are compared in full.
         ours, theirs = (
             np.argsort(-side.node_profile[:, 0], kind="stable")[:_BUSIEST]
             for side in (generated, real)
         )
-        hubs = signatures.match_signatures(generated.node_profile[ours], real.node_profile[theirs])
+        hubs = match_signatures(generated.node_profile[ours], real.node_profile[theirs])
         seeds = np.full(generated.size, -1)
         seeds[ours[hubs >= 0]] = theirs[hubs[hubs >= 0]]
         our_traits, their_traits = (Traits.of(s.pair_events, s.size) for s in (generated, real))
@@ -99,7 +100,7 @@ class _Searches:
         if self._is_large:
             return grow(Traits.of(*ours), Traits.of(*theirs), arcs, real.timed_arcs)
         activities = (signatures.activity_series(*part, real.snapshots) for part in (ours, theirs))
-        return signatures.match_signatures(*activities)
+        return match_signatures(*activities)
 
     def _improve(self, start: Ints, ours: Arcs, theirs: Arcs) -> None:
         matching = improve(start, ours, theirs, hasty=self._is_large)

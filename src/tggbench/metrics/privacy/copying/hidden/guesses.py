@@ -5,6 +5,7 @@ import numpy as np
 from tggbench.arrays import Floats, Ints
 from tggbench.metrics.privacy.copying import signatures
 from tggbench.metrics.privacy.copying.alignment import Side
+from tggbench.metrics.privacy.copying.alike import match_signatures
 from tggbench.metrics.privacy.copying.candidates import Traits
 from tggbench.metrics.privacy.copying.growth import grow
 from tggbench.metrics.privacy.copying.hidden.folds import FIFTHS
@@ -108,6 +109,6 @@ def _rhythms(side: Side, times: Ints) -> tuple[Ints, Floats]:
 
 
 def _among(size: int, ours: Ints, theirs: Ints, our_rows: Floats, their_rows: Floats) -> Ints:
-    found, matching = signatures.match_signatures(our_rows, their_rows), np.full(size, -1)
+    found, matching = match_signatures(our_rows, their_rows), np.full(size, -1)
     matching[ours[found >= 0]] = theirs[found[found >= 0]]
     return matching
