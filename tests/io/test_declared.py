@@ -61,6 +61,8 @@ def test_a_span_of_dates_from_python_and_for_a_dataset():
     [
         "b 2\na1\nc3\n",
         "IBAN\r\nc3\r\n\r\na1\r\nb 2\r\na1\r\n",
+        "Our customers\nas of 2024\n\naccount\na1\nb 2\nc3\n",
+        "Details,\nid,age\na1,1\nb 2,2\nc3,3\n",
         "Kunde\na1\nb 2\nc3\n",
         "age;Account ID\n1;a1\n2;b 2\n3;c3\n",
         ",node\n0,a1\n1,b 2\n2,c3\n",
@@ -76,7 +78,10 @@ def test_the_forms_of_a_roster(write, roster):
 
 
 def test_rows_may_run_both_ways_between_sides_that_share_no_id(write, tmp_path):
-    path, sides = write(HEADER + "ann,shop,0\nshop,ann,1\n"), {"ann": 0, "bo": 0, "shop": 1}
+    path, sides = (
+        write(HEADER + "ann,shop,0\nshop,ann,1\n"),
+        {"ann": 0, "bo": "Source", "shop": "1.0"},
+    )
     graph = tggbench.load(path, roster=sides, interactions=True)
     assert (graph.sides.tolist(), graph.interactions.sources.tolist()) == ([0, 0, 1], [0, 2])
     tggbench.save(graph, tmp_path / "out.csv")
@@ -87,6 +92,7 @@ def test_rows_may_run_both_ways_between_sides_that_share_no_id(write, tmp_path):
     ("options", "message"),
     [
         ({"roster": ["a", "b"]}, "lacks 'c'"),
+        ({"roster": ["a", "b", "C"]}, "lacks 'c'.*its 'C' differs"),
         ({"roster": []}, "must list the nodes"),
         ({"roster": 3}, "must be a path"),
         ({"roster": ["a", "b", "c"], "bipartite": True}, "needs a column 'side'"),

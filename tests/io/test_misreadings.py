@@ -31,6 +31,11 @@ def test_contacts_with_the_time_first(caplog):
     assert graph.num_nodes == 12
 
 
+def test_one_spoiled_time_does_not_turn_the_times_into_nodes(write):
+    with pytest.raises(InputError, match="--columns 2,3,1"):
+        tggbench.load(write("NULL 1000 1001\n" + (CASES / "times_first.dat").read_text()))
+
+
 @pytest.mark.parametrize("step", [1, 7, 300, 3600])
 @pytest.mark.parametrize("is_sorted", [True, False])
 @pytest.mark.parametrize(("nodes", "rows"), [(12, 40), (500, 900), (80, 3000)])

@@ -89,7 +89,7 @@ def has_time_first(table: Table, whole: Sequence[Sequence[str]]) -> bool:
         and 2 * shared >= min(len(ones), len(others))
         and 5 * shared >= len(ones | others)
         and 4 * loops <= by_chance
-        and all(map(is_time, times))
+        and 2 * sum(map(is_time, times)) > len(times)  # one spoiled cell must not turn the file
         and (is_apart or _may_number_snapshots(first, second, third))
     )
     if not is_suspect:

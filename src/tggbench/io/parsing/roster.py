@@ -3,7 +3,8 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,11 @@ import numpy as np
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph, with_nodes_at
 from tggbench.io.parsing import names
-from tggbench.io.parsing.edges import place_of
 from tggbench.io.parsing.ids import SIDE_PREFIXES, has_side_prefixes, natural_order
 from tggbench.io.parsing.nodes import open_side_table
+from tggbench.io.parsing.numbers import parse_number
 from tggbench.io.parsing.options import Options
+from tggbench.io.parsing.spellings import spelling_key
 from tggbench.io.parsing.texts import refuse_rounded
 from tggbench.io.readers.objects import is_instance
 from tggbench.io.readers.typed import texts
@@ -23,6 +25,7 @@ log = logging.getLogger(__name__)
 
 _SIDE_OF = dict.fromkeys(("0", "src", "source", "from", "user"), 0)
 _SIDE_OF |= dict.fromkeys(("1", "dst", "target", "to", "item"), 1)
+_MAX_TITLES = 4
 
 
 @dataclass(frozen=True)
@@ -67,10 +70,13 @@ def read_roster(source: Any, options: Options) -> Roster:
         raise InputError(f"{name} must list the nodes, with an id in each row.")
     if sides is None:
         return Roster(name, [(node, None) for node in dict.fromkeys(ids)])
-    if odd := [side for side in sides if side.strip().lower() not in _SIDE_OF]:
-        raise InputError(f"{name}: a side is 0 or source, or else 1 or target, not {odd[0]!r}.")
-    numbers = (_SIDE_OF[side.strip().lower()] for side in sides)
-    return Roster(name, list(dict.fromkeys(zip(ids, numbers, strict=True))))
+    numbers = {side: _side(side) for side in dict.fromkeys(sides)}
+    if odd := [side for side, number in numbers.items() if number is None]:
+        raise InputError(
+            f"{name}: a side is 0 or source, or else 1 or target, but that of "
+            f"{ids[sides.index(odd[0])]!r} is {odd[0]!r}."
+        )
+    return Roster(name, list(dict.fromkeys(zip(ids, map(numbers.get, sides), strict=True))))
 
 
 def on_roster(graph: TemporalGraph, roster: Roster) -> TemporalGraph:
@@ -121,10 +127,12 @@ def _positions(graph: TemporalGraph, roster: Roster, members: list[tuple[str, in
         named = graph.flows.events[:, :2]
     if len(strangers := np.unique(named[positions[named] < 0])):
         node, side = ids[strangers[0]], sides[strangers[0]]
+        key = spelling_key(node)
+        alike = next((own for own, _ in members if own != node and spelling_key(own) == key), None)
         raise InputError(
             f"{roster.name} lacks {node!r}{f' on side {side}' * (side is not None)}, which is in "
-            f"an edge; it lacks {len(strangers):,} such nodes. Ids are exact text. Add them, or "
-            "remove their rows."
+            f"an edge; it lacks {len(strangers):,} such nodes. Ids are exact text"
+            f"{f', so its {alike!a} differs' * bool(alike)}. Add them, or remove their rows."
         )
     return positions
 
@@ -133,32 +141,42 @@ def _from_table(source: Any, options: Options) -> tuple[str, list[str], list[str
     with open_side_table(source, "nodes", _Lines(), options) as table:
         cells = table.take(range(table.width), None)
     header, columns = table.header or [], [list(column) for column in cells.columns]
-    side_columns = _side_columns(header)
+    notes = [*table.notes, *cells.notes]
+    if not _Lines().is_header(header):
+        header, columns = _below_titles(header, columns, notes)
+    table, side_columns = replace(table, header=header or None), _side_columns(header)
     others = [i for i in range(table.width) if i not in (*side_columns, *names.unnamed(header))]
     key = (names.usual_members(header) or others or [0])[0]
-    ids = columns[key]
-    refuse_rounded(ids, lambda row: place_of(table, cells, row))
-    notes = [*table.notes, *cells.notes]
-    if (
-        not header
-        and len(ids) > 1
-        and _has_no_digit(ids[0])
-        and not any(map(_has_no_digit, ids[1:]))
-    ):
-        notes.append(f"{ids[0]!r} is taken as a heading.")
-        columns = [column[1:] for column in columns]
-    if not header and table.width == 2 and {cell.lower() for cell in columns[1]} <= _SIDE_OF.keys():
+    refuse_rounded(columns[key], lambda _: table.name)
+    if not header and table.width == 2 and None not in map(_side, columns[1]):
         side_columns = [1]
     ids = [node.strip() or node for node in columns[key]]
-    taken = f"{table.title(key)!r} as the nodes{f', from {ids[0]!r}' if ids else ''}"
+    taken = f"{table.title(key)!r} as {len(set(ids)):,} nodes"
+    taken += f", from {ids[0]!r} to {ids[-1]!r}" if ids else ""
     taken += f", and {table.title(side_columns[0])!r} as their sides" if side_columns else ""
     log.warning("%s: %s", table.name, " ".join([f"reading {taken}.", *notes]))
     return table.name, ids, columns[side_columns[0]] if side_columns else None
 
 
+def _below_titles(
+    header: list[str], columns: list[list[str]], notes: list[str]
+) -> tuple[list[str], list[list[str]]]:
+    """The header and the rows, since in so narrow a table a title looks like a row."""
+    opening = [list(row) for row in islice(zip(*columns, strict=True), _MAX_TITLES + 1)]
+    found = [i for i, row in enumerate(opening) if _Lines().is_header(row)]
+    has_digits = [any(map(str.isdigit, node)) for node in columns[0]]
+    if not (found or header) and len(opening) > 1 and not has_digits[0] and all(has_digits[1:]):
+        found = [0]
+    if not found:
+        return header, columns
+    notes.append(f"{opening[found[0]]} is taken as the header; all above it is left out.")
+    return opening[found[0]], [column[found[0] + 1 :] for column in columns]
+
+
+def _side(text: str) -> int | None:
+    number = parse_number(text)
+    return _SIDE_OF.get(text.strip().lower() if number is None else str(number))
+
+
 def _side_columns(header: Sequence[str]) -> list[int]:
     return [i for i, name in enumerate(header) if names.squashed(name) in ("side", "bipartite")]
-
-
-def _has_no_digit(text: str) -> bool:
-    return not any(map(str.isdigit, text))
