@@ -33,7 +33,7 @@ def test_contacts_with_the_time_first(caplog):
 
 def test_one_spoiled_time_does_not_turn_the_times_into_nodes(write):
     with pytest.raises(InputError, match="--columns 2,3,1"):
-        tggbench.load(write("NULL 1000 1001\n" + (CASES / "times_first.dat").read_text()))
+        tggbench.load(write("NULL\t1000\t1001\n" + (CASES / "times_first.dat").read_text()))
 
 
 @pytest.mark.parametrize("step", [1, 7, 300, 3600])

@@ -67,7 +67,7 @@ def save(
             raise InputError(f"Cannot write {path}: an id is not valid Unicode.") from None
         write_sidecar(graph, sidecar, times, sha256_of(table), spreadsheet_safe=spreadsheet_safe)
     if graph.interactions is None and graph.flows is not None:
-        log.warning("%s leaves out the weights; .npz keeps them.", path)
+        log.warning("%s leaves out the weights; .npz keeps them, as does --interactions.", path)
     if not sheds_side_prefixes(graph) and {node[:4] for node in graph.node_ids} == set(
         SIDE_PREFIXES
     ):
