@@ -14,7 +14,7 @@ import numpy as np
 
 import tggbench
 from tggbench.datasets import large_shapes
-from tggbench.metrics.fidelity import paths, spectrum, temporal
+from tggbench.metrics.fidelity import paths, snapshots, spectrum, temporal
 from tggbench.metrics.fidelity.quality import snapshot_statistics
 from tggbench.metrics.fidelity.snapshots import build_batch
 
@@ -50,6 +50,24 @@ def spectral_error(graph):
     assert all(is_estimate for _, is_estimate in estimates)
     deciles = np.quantile([values for values, _ in [exact, *estimates]], DECILES, axis=1).T
     return np.abs(deciles[1:] - deciles[0]).max()
+
+
+def errors_if_huge():
+    for nodes in (1_100, 3_000):
+        errors = []
+        for shape in SHAPES:
+            solve = partial(
+                spectrum.laplacian_spectrum, build_batch(snapshot(shape, nodes), range(1))
+            )
+            spectra = [solve(0)[0], *(solve(seed, is_huge=True)[0] for seed in SEEDS)]
+            deciles = np.quantile(spectra, DECILES, axis=1).T
+            errors.append(np.abs(deciles[1:] - deciles[0]).max())
+        print(f"As in a huge graph, at {nodes:,} nodes, by shape:", np.round(errors, 4))
+    graph = large_shapes.cliques()
+    exact = temporal.closeness(graph)
+    with patch.object(snapshots, "HUGE", 0):
+        error = max(abs(temporal.closeness(graph, seed) / exact - 1) for seed in SEEDS)
+    print(f"As in a huge graph, temporal closeness on synthetic_imdb_shape: {error:.2%}")
 
 
 def path_errors(graph):
@@ -92,6 +110,7 @@ def main():
     exact, estimates = exact_and_estimates(temporal, closeness)
     error = np.abs(np.divide(estimates, exact) - 1).max()
     print(f"Error of temporal closeness on synthetic_imdb_shape: {error:.2%}")
+    errors_if_huge()
 
 
 if __name__ == "__main__":

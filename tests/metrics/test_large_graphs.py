@@ -1,6 +1,7 @@
 """The estimates that large graphs get, against exact values; and very long series."""
 
 import json
+from contextlib import nullcontext
 
 import networkx as nx
 import numpy as np
@@ -10,7 +11,8 @@ import tggbench
 from tggbench import TemporalGraph
 from tggbench.cli.main import main
 from tggbench.datasets import large_shapes
-from tggbench.metrics.fidelity import density, paths, spectrum, temporal
+from tggbench.metrics import steps
+from tggbench.metrics.fidelity import density, paths, snapshots, spectrum, temporal
 from tggbench.metrics.fidelity.quality import snapshot_statistics
 
 from oracles import DECILES
@@ -98,6 +100,39 @@ def test_estimates_are_marked_and_seeded(low_limits):
     assert copied.scores["summary/error"] == 0
     changed = {name for name, score in first.scores.items() if score != reseeded.scores[name]}
     assert marked - {"quality/diameter"} <= changed <= marked
+
+
+def test_a_huge_graph_is_estimated_sooner(monkeypatch):
+    graph = random_graph(600, 2, 3_000)
+    monkeypatch.setattr(spectrum, "MAX_EXACT_IF_HUGE", 100)
+    monkeypatch.setattr(temporal, "SOURCES_IF_HUGE", 300)
+    evaluator = tggbench.Evaluator(graph, "quality,temporal")
+    assert not evaluator.evaluate(graph).notes
+    monkeypatch.setattr(snapshots, "HUGE", graph.num_edges - 1)
+    found = evaluator.evaluate(graph)  # against the exact description
+    assert found.notes["quality/spectral"].endswith("over 100 distinct nodes.")
+    assert found.notes["temporal/closeness"].endswith("over 300 nodes.")
+    assert 0 < found.scores["quality/spectral"] < 0.02
+    exact = found.values["temporal/closeness"]["original"]
+    assert 0 < found.scores["temporal/closeness"] < 0.05 * exact
+
+
+def test_every_step_on_a_large_graph_shows_its_progress(monkeypatch):
+    shown = {}
+
+    def progress(label, total):
+        shown[label] = total, (done := [])
+        return nullcontext(lambda step, _: done.append(step))
+
+    monkeypatch.setattr(steps, "progress", progress)
+    for rows, labels in [(500, 0), (25_000, 3)]:
+        graph = random_graph(2_000, 100, rows)
+        tggbench.evaluate(graph, graph, "quality,temporal")
+        assert len(shown) == labels
+    assert shown.pop("Scoring") == (3, [0, 1, 2])
+    assert all(
+        total > 1 and sorted(done) == [*range(1, total + 1)] for total, done in shown.values()
+    )
 
 
 def test_twins_count_once_towards_the_limit(low_limits):

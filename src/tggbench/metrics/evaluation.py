@@ -11,9 +11,11 @@ from tggbench.graph import TemporalGraph, require_graph, without_last
 from tggbench.metrics.fidelity.portrait import portrait
 from tggbench.metrics.groups import Catalogue, Group, Metrics
 from tggbench.metrics.settings import PROTOCOL, EvaluationSettings
+from tggbench.metrics.steps import steps
 from tggbench.plugins import call_offering
 from tggbench.results import Declaration, Result
 from tggbench.scores import NEEDS, Memo, Score, Scores, no_memo
+from tggbench.terminal import printable
 from tggbench.training.devices import check_device
 from tggbench.versions import versions
 
@@ -90,8 +92,11 @@ class Evaluator:
         """The scores, with what they were measured against. ``fit`` is added to some seeds."""
         self.require_scorable(generated)
         found = Scores()
-        for group in self.catalogue.computed:
-            found.update(self._score(group, generated, found, fit * group.reseeded))
+        groups, edges = self.catalogue.computed, max(self.original.num_edges, generated.num_edges)
+        with steps("Scoring", len(groups), edges) as show:
+            for done, group in enumerate(groups):
+                show(done, printable(group.name))
+                found.update(self._score(group, generated, found, fit * group.reseeded))
         if self._portraits and "portrait" not in found.details:
             theirs = portrait(generated, None, self.settings.quantiles, self.original)
             found.details["portrait"] = {"original": self._plain_portrait, "generated": theirs}

@@ -11,15 +11,17 @@ _BLUR = np.pi / _MOMENTS
 """The deviation of the bump that each eigenvalue is smoothed into."""
 _PROBE_ENTRIES = 400_000
 """Rows times probes. The noise in a quantile's level is at most the root of half its inverse."""
+_FEWER_IF_HUGE = 4
 _FEWEST_PROBES = 8
 _GRID = 8 * _MOMENTS
 
 
-def estimate_eigenvalues(walk: csr_array, seed: int) -> Floats:
+def estimate_eigenvalues(walk: csr_array, seed: int, is_huge: bool) -> Floats:
     """All of them, falling from 1, for the normalised adjacency matrix of a connected graph."""
     rng = np.random.default_rng(seed)
     size = walk.shape[0]
-    angles, counts = _cumulative_counts(_chebyshev_traces(walk, rng))
+    probes = max(_FEWEST_PROBES, _PROBE_ENTRIES // size // (_FEWER_IF_HUGE if is_huge else 1))
+    angles, counts = _cumulative_counts(_chebyshev_traces(walk, probes, rng))
     values: Floats = np.cos(np.interp(np.arange(size) + 0.5, counts, angles))
     # Tree-like graphs have the eigenvalue 0 thousands of times, so that quantiles often lie on it.
     values[np.abs(values) < 3 * _BLUR] = 0.0
@@ -29,10 +31,9 @@ def estimate_eigenvalues(walk: csr_array, seed: int) -> Floats:
     return values.clip(min=float(lowest))
 
 
-def _chebyshev_traces(walk: csr_array, rng: np.random.Generator) -> Floats:
+def _chebyshev_traces(walk: csr_array, probes: int, rng: np.random.Generator) -> Floats:
     """The trace of each Chebyshev polynomial of the matrix, averaged over random sign vectors."""
     size = walk.shape[0]
-    probes = max(_FEWEST_PROBES, _PROBE_ENTRIES // size)
     doubled = (2 * walk).astype(np.float32)
     previous = rng.choice(np.array([-1, 1], np.float32), (size, probes))
     current = doubled @ previous / 2

@@ -5,8 +5,9 @@ from functools import partial
 import numpy as np
 
 from tggbench.arrays import Floats, Ints, Mask
-from tggbench.compiled import jit, map_in_threads
+from tggbench.compiled import jit
 from tggbench.metrics.fidelity.snapshots import SnapshotBatch
+from tggbench.metrics.steps import map_in_steps
 
 MAX_EXACT = 8_000
 """The most vertices of a component that is searched from every one."""
@@ -42,7 +43,8 @@ def inverse_arrival_sum(events: Ints, offsets: Ints, size: int, sources: Ints) -
     width = _WORD * _WORDS_PER_BLOCK
     blocks = [sources[first : first + width] for first in range(0, len(sources), width)]
     most_edges = int(np.diff(offsets).max())
-    return sum(map_in_threads(partial(_spread, events, offsets, size, most_edges), blocks))
+    spread = partial(_spread, events, offsets, size, most_edges)
+    return sum(map_in_steps(spread, blocks, "Following journeys", len(events)))
 
 
 def spread_sample(size: int, count: int, seed: int) -> Ints:

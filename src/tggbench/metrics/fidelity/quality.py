@@ -9,13 +9,13 @@ import scipy.linalg  # noqa: F401  (loads the BLAS that Numba calls, so that it 
 from threadpoolctl import ThreadpoolController
 
 from tggbench.arrays import AnyArray, Floats, Ints
-from tggbench.compiled import map_in_threads
 from tggbench.graph import TemporalGraph
 from tggbench.metrics.fidelity import centrality
 from tggbench.metrics.fidelity.paths import distance_sums
-from tggbench.metrics.fidelity.snapshots import SnapshotBatch, batch_ranges, build_batch
+from tggbench.metrics.fidelity.snapshots import SnapshotBatch, batch_ranges, build_batch, is_huge
 from tggbench.metrics.fidelity.spectrum import laplacian_spectrum
 from tggbench.metrics.fidelity.triangles import weight_among_neighbours
+from tggbench.metrics.steps import map_in_steps
 
 _THREAD_POOLS = ThreadpoolController()
 _FROM_PATHS = ("closeness", "diameter", "average_path_length")
@@ -39,7 +39,7 @@ def snapshot_statistics(
     describe = partial(_describe, graph, np.array(quantiles, np.float64), population, seed)
     # The threads are ours: BLAS threads on top would oversubscribe, and change the rounding.
     with _THREAD_POOLS.limit(limits=1, user_api="blas"):
-        parts = map_in_threads(describe, batch_ranges(graph))
+        parts = map_in_steps(describe, batch_ranges(graph), "Describing snapshots", graph.num_edges)
     series = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     return Statistics(series, (name for part in parts for name in part.estimated))
 
@@ -75,7 +75,7 @@ def _describe(
     katz_scale = _ratio(np.ones_like(largest), np.sqrt(nodes.total(katz**2) + size - active))
     katz_scale[np.isinf(largest)] = np.nan
 
-    eigenvalues, spectrum_is_estimated = laplacian_spectrum(batch, seed)
+    eigenvalues, spectrum_is_estimated = laplacian_spectrum(batch, seed, is_huge(graph))
     degrees = nodes.quantiles_of(degree)
     series = {
         "spectral": nodes.quantiles_of(eigenvalues),

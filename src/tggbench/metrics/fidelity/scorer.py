@@ -16,6 +16,7 @@ from tggbench.metrics.fidelity.features import FeatureScale, feature_quantiles, 
 from tggbench.metrics.fidelity.groups import ERROR_PARTS, STRUCTURAL
 from tggbench.metrics.fidelity.portrait import portrait
 from tggbench.metrics.fidelity.quality import snapshot_statistics
+from tggbench.metrics.fidelity.snapshots import is_huge
 from tggbench.metrics.fidelity.temporal import Undefined
 from tggbench.metrics.settings import EvaluationSettings
 from tggbench.scores import Scores
@@ -117,7 +118,9 @@ class QualityScorer(_Scorer):
         for name in STRUCTURAL:
             is_known = not np.isnan(found[name]).any()
             description.entries[f"quality/{name}"] = found[name] if is_known else _UNCONVERGED
-        description.estimates = {f"quality/{name}": _beyond_exact(name) for name in found.estimated}
+        description.estimates = {
+            f"quality/{name}": _beyond_exact(name, graph) for name in found.estimated
+        }
         description.entries["quality/features"] = self._describe_features(graph)
         return description
 
@@ -172,19 +175,23 @@ class TemporalScorer(_Scorer):
             }
         )
         if temporal.closeness_is_estimated(graph):
-            description.estimates["temporal/closeness"] = f"over {temporal.MAX_EXACT:,} nodes"
+            limit = temporal.exact_limit(graph)
+            description.estimates["temporal/closeness"] = f"over {limit:,} nodes"
         return description
 
 
-def _beyond_exact(statistic: str) -> str:
+def _beyond_exact(statistic: str, graph: TemporalGraph) -> str:
     if statistic == "spectral":
-        return f"a connected component of over {spectrum.MAX_EXACT:,} distinct nodes"
+        limit = spectrum.exact_limit(is_huge(graph))
+        return f"a connected component of over {limit:,} distinct nodes"
     return f"a connected component of over {paths.MAX_EXACT:,} nodes"
 
 
 def _estimate_note(name: str, ours: _Description, theirs: _Description) -> str | None:
     if name in ours.estimates:
-        whose = "each graph" if name in theirs.estimates else "the original"
+        whose = (
+            "each graph" if ours.estimates[name] == theirs.estimates.get(name) else "the original"
+        )
         return f"A seeded estimate, as {whose} has {ours.estimates[name]}."
     if name in theirs.estimates:
         return f"A seeded estimate, as the generated graph has {theirs.estimates[name]}."

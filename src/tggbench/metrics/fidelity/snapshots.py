@@ -10,6 +10,12 @@ from tggbench.compiled import jit
 from tggbench.graph import TemporalGraph
 
 _EDGES_PER_BATCH = 4096
+HUGE = 2_000_000
+"""A graph with more edges gets estimates sooner, or what is cubic or quadratic would take hours."""
+
+
+def is_huge(graph: TemporalGraph) -> bool:
+    return graph.num_edges > HUGE
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,17 @@ from tggbench.metrics.fidelity.snapshots import SnapshotBatch
 
 MAX_EXACT = 4_000
 """The most vertices of a component, counting twins once, that are solved as a dense matrix."""
+MAX_EXACT_IF_HUGE = 1_000
+"""About where an estimate becomes the faster."""
 
 
-def laplacian_spectrum(batch: SnapshotBatch, seed: int) -> tuple[Floats, bool]:
+def exact_limit(is_huge: bool) -> int:
+    return MAX_EXACT_IF_HUGE if is_huge else MAX_EXACT
+
+
+def laplacian_spectrum(
+    batch: SnapshotBatch, seed: int, is_huge: bool = False
+) -> tuple[Floats, bool]:
     """As many eigenvalues as vertices, by component, and whether any is an estimate.
 
     Twins have the same neighbours, apart from each other: the leaves of a hub, or the inner members
@@ -26,23 +34,25 @@ def laplacian_spectrum(batch: SnapshotBatch, seed: int) -> tuple[Floats, bool]:
     loops = (np.bincount(joined, minlength=len(degree)) - 1) / degree
     eigenvalues = 1 + (joined < apart) / degree
 
-    is_exact = np.add.reduceat(members > 0, starts[:-1]) <= MAX_EXACT
+    is_exact = np.add.reduceat(members > 0, starts[:-1]) <= exact_limit(is_huge)
     _solve_densely(*csr, starts, is_exact, scale, loops, eigenvalues)
     for component in np.flatnonzero(~is_exact):
         start, stop = starts[component : component + 2]
         kept = start + np.flatnonzero(members[start:stop])
-        eigenvalues[kept] = _estimate(batch, kept, scale, loops, seed)
+        eigenvalues[kept] = _estimate(batch, kept, scale, loops, seed, is_huge)
     return eigenvalues, not is_exact.all()
 
 
-def _estimate(batch: SnapshotBatch, kept: Ints, scale: Floats, loops: Floats, seed: int) -> Floats:
+def _estimate(
+    batch: SnapshotBatch, kept: Ints, scale: Floats, loops: Floats, seed: int, is_huge: bool
+) -> Floats:
     from scipy.sparse import csr_array, diags_array
 
     from tggbench.metrics.fidelity.density import estimate_eigenvalues
 
     edges = csr_array((scale[batch.neighbours], batch.neighbours, batch.indptr), (len(scale),) * 2)
     walk = diags_array(scale[kept]) @ edges[kept][:, kept] + diags_array(loops[kept])
-    return 1 - estimate_eigenvalues(csr_array(walk), seed)
+    return 1 - estimate_eigenvalues(csr_array(walk), seed, is_huge)
 
 
 @jit

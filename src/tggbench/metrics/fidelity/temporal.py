@@ -7,11 +7,14 @@ import numpy as np
 from tggbench.arrays import Floats, Ints, adjacency
 from tggbench.graph import TemporalGraph
 from tggbench.metrics.fidelity.paths import inverse_arrival_sum, spread_sample
+from tggbench.metrics.fidelity.snapshots import is_huge
 from tggbench.metrics.fidelity.triangles import weight_among_neighbours
 
 MAX_EXACT = 200_000
 """The most nodes for which closeness follows the journeys from every one."""
 SAMPLED_SOURCES = 32_768
+SOURCES_IF_HUGE = 16_384
+"""Both the limit and the sample."""
 
 
 @dataclass(frozen=True)
@@ -51,16 +54,24 @@ def closeness(graph: TemporalGraph, seed: int = 0) -> float | Undefined:
     """
     if not graph.num_edges:
         return _NO_EDGES
-    events, size = graph.linked_events(), len(graph.linked_nodes)
+    nodes, size = graph.linked_nodes, len(graph.linked_nodes)
+    ends, firsts = graph.events[:, :2].ravel(), np.full(graph.num_nodes, 2 * graph.num_edges)
+    np.minimum.at(firsts, ends, np.arange(len(ends)))
     # In order of first activity, so that a block of late sources has no work until late.
-    sources = np.argsort(np.unique(events[:, :2], return_index=True)[1])  # no ties
+    sources = nodes[np.argsort(firsts[nodes])]  # no ties
     if closeness_is_estimated(graph):
-        sources = sources[spread_sample(size, SAMPLED_SOURCES, seed)]
-    return inverse_arrival_sum(events, graph.offsets, size, sources) / (len(sources) * (size - 1))
+        count = SOURCES_IF_HUGE if is_huge(graph) else SAMPLED_SOURCES
+        sources = sources[spread_sample(size, count, seed)]
+    total = inverse_arrival_sum(graph.events, graph.offsets, graph.num_nodes, sources)
+    return total / (len(sources) * (size - 1))
 
 
 def closeness_is_estimated(graph: TemporalGraph) -> bool:
-    return len(graph.linked_nodes) > MAX_EXACT
+    return len(graph.linked_nodes) > exact_limit(graph)
+
+
+def exact_limit(graph: TemporalGraph) -> int:
+    return SOURCES_IF_HUGE if is_huge(graph) else MAX_EXACT
 
 
 def clustering(graph: TemporalGraph) -> float | Undefined:
