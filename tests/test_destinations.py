@@ -89,6 +89,11 @@ def test_a_new_file_follows_the_umask_or_the_file_that_it_accompanies(tmp_path):
     assert mode_of(tmp_path / "beside") == 0o640
 
 
+def test_a_new_sidecar_is_as_private_as_its_table(tmp_path):
+    tggbench.save(GRAPH, older(tmp_path / "graph.csv", 0o600))
+    assert mode_of(tmp_path / "graph.csv.meta.json") == 0o600
+
+
 def test_a_link_to_a_file_that_does_not_exist_yet_is_followed(tmp_path):
     (tmp_path / "link").symlink_to("later/data")
     write_text(tmp_path / "link", "newer")

@@ -159,3 +159,14 @@ def test_a_copy_at_later_times_fails_the_recommended_gate(write, command_line, d
     printed = command_line(f"evaluate real.csv fake.csv {options} {gate}", 1).err
     assert "copied < 0.1; it is" in printed
     assert "replayed < 0.05; it is" in printed
+
+
+@pytest.mark.parametrize("score", ["edge_overlap", "matched_overlap"])
+def test_a_delay_does_not_get_a_copy_under_a_limit_on_overlap(write, command_line, score):
+    rng = random.Random(0)
+    real, new = ([(*rng.sample(range(60), 2), t % 10) for t in range(600)] for _ in range(2))
+    for name, rows, delay in (("real", real, 0), ("late", real, 1), ("new", new, 0)):
+        write("src,dst,t" + "".join(f"\n{u},{v},{t + delay}" for u, v, t in rows), f"{name}.csv")
+    gate = f"--metrics overlap --require privacy/{score}<0.5"
+    assert "a copy at other times" in command_line(f"evaluate real.csv late.csv {gate}", 1).err
+    command_line(f"evaluate real.csv new.csv {gate}")

@@ -40,7 +40,7 @@ def generate(
     reading: Reading,
 ) -> None:
     """Fit a generator on a graph, and write a sample."""
-    from tggbench.io.storage.files import refuse_folder
+    from tggbench.io.storage.files import require_writable
     from tggbench.io.storage.writing import check_destination
     from tggbench.settings import recorded
 
@@ -48,7 +48,7 @@ def generate(
     inputs = input_files(graph, reading)
     options.refuse_overwriting_inputs(output, *inputs, load, save)
     if save:
-        refuse_folder(save)
+        require_writable(save)
         options.refuse_overwriting_inputs(save, *inputs)
     choice = Choice(graph, reading, profile)
     generator = _generator(choice, model, assignments, load)

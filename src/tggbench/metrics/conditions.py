@@ -11,6 +11,9 @@ from tggbench.metrics.groups import Catalogue, Metrics
 from tggbench.results import Result
 
 _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
+_AT_EQUAL_TIMES = ("privacy/edge_overlap", "privacy/matched_overlap")
+_AT_ANY_TIME = "privacy/snapshot_overlap"
+_OF_A_COPY, _WHOLE = ("privacy/copied", "privacy/matched_pair_overlap"), 0.99
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,22 @@ class Condition:
         if (value := result.scores.get(self.score)) is None:
             why = result.reason or result.reasons.get(self.score, "")
             return f"{wanted}. It has no value. {why}".rstrip()
-        return (
-            None
-            if _COMPARISONS[self.comparison](value, self.limit)
-            else f"{wanted}; it is {value}."
-        )
+        if not _COMPARISONS[self.comparison](value, self.limit):
+            return f"{wanted}; it is {value}."
+        if self._is_met_by_a_shift(result):
+            return (
+                f"{wanted}. It is {value}, but the graph is a copy at other times: "
+                f"{_AT_ANY_TIME} is {result.scores[_AT_ANY_TIME]}."
+            )
+        return None
+
+    def _is_met_by_a_shift(self, result: Result) -> bool:
+        """Overlaps at equal times fall to chance when a whole copy is delayed."""
+        if self.score not in _AT_EQUAL_TIMES or not self.comparison.startswith("<"):
+            return False
+        is_copy = all((result.scores.get(name) or 0) >= _WHOLE for name in _OF_A_COPY)
+        at_any_time = result.scores.get(_AT_ANY_TIME) or 0
+        return is_copy and not _COMPARISONS[self.comparison](at_any_time, self.limit)
 
 
 def conditions_on(metrics: Metrics, texts: Iterable[str]) -> list[Condition]:

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from tggbench.errors import InputError
-from tggbench.io.storage.files import atomic_path, refuse_folder
+from tggbench.io.storage.files import atomic_path, require_writable
 from tggbench.metrics.groups import built_in_scores
 from tggbench.report import exports, wording
 from tggbench.report.comparisons import Comparison, Row, comparisons_of, spelt_out
@@ -43,14 +43,14 @@ class _Section:
 
 
 def report_paths(path: str | os.PathLike[str]) -> list[Path]:
-    """The files that ``write_report`` writes. Refuses a bad name, so call it before slow work."""
+    """The files that ``write_report`` writes. Call it before slow work: it checks each."""
     page = Path(path)
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page, so its name must end in .html, unlike {page}.")
     # Not report.csv, which may well be the graph that the report is about.
     paths = [page, *(page.with_suffix(f".tables.{extension}") for extension in _EXPORTS)]
     for each in paths:
-        refuse_folder(each)
+        require_writable(each)
     return paths
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from tggbench.errors import InputError
-from tggbench.io.storage.files import atomic_path, refuse_folder
+from tggbench.io.storage.files import atomic_path, require_writable
 
 _FORMATS = ("png", "svg", "pdf")
 
 
 def figure_format(path: Path) -> str:
-    refuse_folder(path)
+    require_writable(path)
     if (chosen := path.suffix.lower().removeprefix(".")) not in _FORMATS:
         raise InputError(f"Cannot write {path}: a figure is a .png, .svg or .pdf file.")
     return chosen

@@ -14,6 +14,7 @@ import numpy as np
 from tggbench.bins import Bins, scaled
 from tggbench.errors import InputError, require_known
 from tggbench.graph import TemporalGraph, side_zero_first
+<<<<<<< ours
 from tggbench.interactions import Interactions
 from tggbench.io.parsing.columns import COLUMN_NAMES, INTERACTION_NAMES
 from tggbench.io.parsing.ids import SIDE_PREFIXES
@@ -21,6 +22,12 @@ from tggbench.io.parsing.texts import busy
 from tggbench.io.storage.files import atomic_path, refuse_folder, sha256_of
 from tggbench.io.storage.rows import decimal_times, exact_numbers, written_dates
 from tggbench.io.storage.sidecar import sheds_side_prefixes, sidecar_path, write_sidecar
+=======
+from tggbench.io.parsing.columns import COLUMN_NAMES
+from tggbench.io.parsing.ids import SIDE_PREFIXES, has_side_prefixes
+from tggbench.io.storage.files import atomic_path, require_writable, sha256_of
+from tggbench.io.storage.sidecar import sidecar_path, write_sidecar
+>>>>>>> theirs
 from tggbench.io.storage.spreadsheets import as_text
 from tggbench.io.storage.stored import write_stored
 
@@ -55,7 +62,7 @@ def save(
     times = times if graph.interactions is None else "original"
     is_csv, rows = path.suffix.lower() == ".csv", len(graph.interactions or graph.events)
     # Both are whole before either replaces an older file.
-    with atomic_path(sidecar_path(path)) as sidecar, atomic_path(path) as table:
+    with atomic_path(sidecar_path(path), like=path) as sidecar, atomic_path(path) as table:
         try:
             with busy(f"Writing {path}", rows):
                 columns = _columns(graph, times, spreadsheet_safe=spreadsheet_safe, is_csv=is_csv)
@@ -87,9 +94,9 @@ def check_destination(
         raise InputError(f"Cannot write {path}: the name must end in .npz, .csv or .parquet.")
     if spreadsheet_safe and path.suffix.lower() != ".csv":
         raise InputError(f"--spreadsheet-safe is for CSV. Leave it out, or rename {path}.")
-    if blocking := next((parent for parent in path.parents if parent.is_file()), None):
-        raise InputError(f"Cannot write {path}: {blocking} is a file.")
-    refuse_folder(path)
+    require_writable(path)
+    if path.suffix.lower() != ".npz":
+        require_writable(sidecar_path(path))
 
 
 def _columns(
