@@ -71,6 +71,16 @@ def test_under_new_ids_it_is_still_a_ledger_and_names_no_account(write, tmp_path
     assert (typed.time.dtype.kind, typed.amount[3]) == ("M", Decimal("1234.50"))
 
 
+def test_a_command_says_what_it_drops(write, command_line):
+    write(LEDGER)
+    generate = "generate graph.csv --bin 1w --weights amount -o out.npz --model"
+    assert "has no weights" in command_line(f"{generate} random").err
+    assert "has no" not in command_line(f"{generate} copy --interactions").err
+    convert = "convert graph.csv --bin 1w -o out.csv"
+    assert "Weights are ignored" in command_line(f"{convert} --interactions").err
+    assert "leaves out the weights" in command_line(f"{convert} --weights amount").err
+
+
 def test_results_with_and_without_rows_and_amounts_rank_together(write):
     path, choices = write(BANK), [{}, {"weights": "Betrag"}, {"interactions": True}, BANK_OPTIONS]
     graphs = [tggbench.load(path, **{"columns": "2,3,1", "bin": "1w"} | more) for more in choices]

@@ -9,7 +9,7 @@ import typer
 import tggbench
 from tggbench.cli import options
 from tggbench.cli.choosing import Choice
-from tggbench.cli.reading import Reading, input_files, reads_graph
+from tggbench.cli.reading import Reading, announce_dropped, input_files, reads_graph
 from tggbench.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -68,6 +68,7 @@ def generate(
         generator.save(save)
     with options.prints_as_notices():
         sample = generator.sample(seed, mode=mode, **sizes)
+    announce_dropped(reading, sample, generator.name)
     tggbench.save(sample, output, times=times, spreadsheet_safe=spreadsheet_safe)
 
     if as_json:

@@ -1,15 +1,21 @@
 """The reading options as flags, for every command that takes a graph."""
 
 import functools
+import logging
 from collections.abc import Callable
 from dataclasses import Field
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
 
 from tggbench.io.reading_options import OPTIONS, SHARED
+
+if TYPE_CHECKING:
+    from tggbench.graph import TemporalGraph
+
+log = logging.getLogger(__name__)
 
 Reading: TypeAlias = dict[str, Any]
 """The keyword arguments of ``tggbench.load``."""
@@ -41,6 +47,18 @@ def reads_graph(command: Callable[..., None]) -> Callable[..., None]:
 def for_generated(reading: Reading) -> Any:
     """Those of the original's options that ``tggbench.load_generated`` takes."""
     return {option.name: reading[option.name] for option in SHARED}
+
+
+def announce_dropped(reading: Reading, sample: "TemporalGraph", model: str) -> None:
+    """Say which of the things that the user asked to have read are not in a sample."""
+    parts = {
+        "interactions": ("direction or exact times", sample.interactions),
+        "weights": ("amounts" if reading["interactions"] else "weights", sample.flows),
+        "features": ("node features", sample.features),
+        "labels": ("node labels", sample.labels),
+    }
+    if lost := [what for option, (what, held) in parts.items() if reading[option] and held is None]:
+        log.warning("The sample of %s has no %s.", model, ", and no ".join(lost))
 
 
 def input_files(graph: str, reading: Reading) -> list[Path]:
