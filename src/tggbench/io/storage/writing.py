@@ -14,20 +14,13 @@ import numpy as np
 from tggbench.bins import Bins, scaled
 from tggbench.errors import InputError, require_known
 from tggbench.graph import TemporalGraph, side_zero_first
-<<<<<<< ours
 from tggbench.interactions import Interactions
 from tggbench.io.parsing.columns import COLUMN_NAMES, INTERACTION_NAMES
 from tggbench.io.parsing.ids import SIDE_PREFIXES
 from tggbench.io.parsing.texts import busy
-from tggbench.io.storage.files import atomic_path, refuse_folder, sha256_of
+from tggbench.io.storage.files import atomic_path, require_writable, sha256_of
 from tggbench.io.storage.rows import decimal_times, exact_numbers, written_dates
 from tggbench.io.storage.sidecar import sheds_side_prefixes, sidecar_path, write_sidecar
-=======
-from tggbench.io.parsing.columns import COLUMN_NAMES
-from tggbench.io.parsing.ids import SIDE_PREFIXES, has_side_prefixes
-from tggbench.io.storage.files import atomic_path, require_writable, sha256_of
-from tggbench.io.storage.sidecar import sidecar_path, write_sidecar
->>>>>>> theirs
 from tggbench.io.storage.spreadsheets import as_text
 from tggbench.io.storage.stored import write_stored
 
