@@ -3,6 +3,9 @@ from . import kernel as kernel
 from . import report as report
 from .analyses.audit import audit as audit
 from .analyses.compare import compare as compare
+from .analyses.release import Release as Release
+from .analyses.release import ReleaseRefusedError as ReleaseRefusedError
+from .analyses.release import release as release
 from .analyses.sensitivity import sensitivity as sensitivity
 from .errors import DatasetUnavailableError as DatasetUnavailableError
 from .errors import InputError as InputError

@@ -23,6 +23,16 @@ def offsets_of(groups: Ints, count: int) -> Ints:
     return np.concatenate([[0], np.cumsum(np.bincount(groups, minlength=count))])
 
 
+def apportion(total: int, shares: Floats) -> Ints:
+    """Whole numbers that add up to ``total``, each within 1 of its share.
+
+    >>> apportion(10, np.array([1.0, 1.0, 1.0])).tolist()
+    [3, 4, 3]
+    """
+    reached = np.cumsum(shares)
+    return np.diff(np.rint(total * reached / (reached[-1] or 1)), prepend=0).astype(np.int64)
+
+
 def timed(snapshots: Sequence[Ints]) -> Ints:
     """Events from the edges of each snapshot in turn."""
     times = np.repeat(np.arange(len(snapshots)), [len(edges) for edges in snapshots])

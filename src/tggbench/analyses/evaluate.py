@@ -34,7 +34,7 @@ def evaluate_each(
         )
     if controls:
         names = telling_controls(evaluator.original)
-        results += (_control(evaluator, dataset, name, seed) for name in names)
+        results += (evaluate_control(evaluator, dataset, name, seed) for name in names)
     return Results(results)
 
 
@@ -46,10 +46,12 @@ def telling_controls(original: TemporalGraph) -> list[str]:
 
 def more_random(evaluator: Evaluator, dataset: str, seed: int) -> Results:
     """Further draws of ``random``, so that a report knows how far luck goes."""
-    return Results(_control(evaluator, dataset, "random", seed + n) for n in range(1, _FLOOR_DRAWS))
+    return Results(
+        evaluate_control(evaluator, dataset, "random", seed + n) for n in range(1, _FLOOR_DRAWS)
+    )
 
 
-def _control(evaluator: Evaluator, dataset: str, name: str, seed: int) -> Result:
+def evaluate_control(evaluator: Evaluator, dataset: str, name: str, seed: int) -> Result:
     log.info("Scoring %s, seed %d.", name, seed)
     control = generator(name).fit(evaluator.original, seed=seed)
     about = {"dataset": dataset, "model": name, "control": True, "mode": control.modes[0]}

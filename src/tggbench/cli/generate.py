@@ -17,8 +17,11 @@ log = logging.getLogger(__name__)
 
 @reads_graph
 def generate(
-    graph: options.Graph,
     output: options.Output,
+    graph: Annotated[
+        str | None,
+        typer.Argument(metavar="GRAPH", help="A file or a dataset name. Optional with --load."),
+    ] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="See `models`.")] = None,
     mode: options.Mode = None,
     seed: options.Seed = 0,
@@ -33,6 +36,9 @@ def generate(
     profile: options.Profile = None,
     save: Annotated[Path | None, typer.Option(metavar="CKPT", help="Keep the fit.")] = None,
     load: Annotated[Path | None, typer.Option(metavar="CKPT", help="Use a kept fit.")] = None,
+    new_ids: Annotated[
+        bool, typer.Option("--new-ids", help="Number the nodes afresh, in random order.")
+    ] = False,
     times: options.Times = "snapshots",
     spreadsheet_safe: options.SpreadsheetSafe = False,
     as_json: options.Json = False,
@@ -40,26 +46,29 @@ def generate(
     reading: Reading,
 ) -> None:
     """Fit a generator on a graph, and write a sample."""
+    from tggbench.generators.new_nodes import under_new_ids
     from tggbench.io.storage.files import require_writable
     from tggbench.io.storage.writing import check_destination
     from tggbench.settings import recorded
 
     check_destination(output, times, spreadsheet_safe=spreadsheet_safe)
-    inputs = input_files(graph, reading)
+    if graph is None and load is None:
+        raise InputError("Give a graph to fit on, or --load a kept fit.")
+    inputs = input_files(graph, reading) if graph else []
     options.refuse_overwriting_inputs(output, *inputs, load, save)
     if save:
         require_writable(save)
         options.refuse_overwriting_inputs(save, *inputs)
-    choice = Choice(graph, reading, profile)
+    choice = Choice(graph or "", reading, profile)
     generator = _generator(choice, model, assignments, load)
     mode = generator.checked_mode(mode)
     sizes = generator.checked_sizes(snapshots=length, nodes=nodes)
-    real = choice.graph()
-    if load is None:
+    real = None if graph is None else choice.graph()
+    if real and load is None:
         log.info("Fitting %s on %s.", generator.name, graph)
         with options.prints_as_notices():
             generator.fit(real, seed=seed, device=device)
-    elif generator.data_fingerprint != real.fingerprint:
+    elif real and not generator.could_be_of(real):
         raise InputError(
             f"{load} was fitted on other data than {graph}. Give the same graph and reading "
             "options, or leave out --load."
@@ -69,18 +78,17 @@ def generate(
     with options.prints_as_notices():
         sample = generator.sample(seed, mode=mode, **sizes)
     announce_dropped(reading, sample, generator.name)
+    info, sample = sample.info, under_new_ids(sample, seed) if new_ids else sample
     tggbench.save(sample, output, times=times, spreadsheet_safe=spreadsheet_safe)
 
     if as_json:
         settings = recorded(generator.settings)
         run = {"model": generator.name, "mode": mode, "seed": seed, "settings": settings}
-        options.print_json({"output": str(output), **run, **sample.describe(), "info": sample.info})
+        options.print_json({"output": str(output), **run, **sample.describe(), "info": info})
         return
-    print(
-        f"Wrote {output}: {sample.num_edges} edges in {sample.num_snapshots} snapshots "
-        f"(the original has {real.num_edges})."
-    )
-    for name, value in sample.info.items():
+    beside = f" (the original has {real.num_edges})" if real and not generator.guarantee else ""
+    print(f"Wrote {output}: {sample.num_edges} edges in {sample.num_snapshots} snapshots{beside}.")
+    for name, value in info.items():
         print(f"  {name}: {value}")
 
 

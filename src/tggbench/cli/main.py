@@ -21,6 +21,7 @@ from tggbench.cli import (
     graphs,
     kernel,
     listings,
+    release,
     report,
     tune,
 )
@@ -60,6 +61,7 @@ for command in (
     graphs.describe,
     graphs.convert,
     generate.generate,
+    release.release,
     evaluate.evaluate,
     compare.compare,
     analyses.audit,

@@ -10,6 +10,8 @@ from typing import Any, ClassVar, Self
 
 from tggbench.arrays import AnyArray
 from tggbench.errors import InputError
+from tggbench.generators.dressing import Dressing
+from tggbench.generators.guarantee import Guarantee
 from tggbench.generators.search import SearchSpace
 from tggbench.graph import MAX_SNAPSHOTS, TemporalGraph, require_graph
 from tggbench.io.storage.formats import Format
@@ -20,8 +22,12 @@ from tggbench.training.devices import check_device
 
 log = logging.getLogger(__name__)
 
-CHECKPOINT = Format("tggbench-checkpoint", 1)
+CHECKPOINT = Format("tggbench-checkpoint", 2)
+_UNDRESSED = Format(CHECKPOINT.name, 1)
+"""Earlier releases open this one."""
 _SIZE_LIMITS = {"snapshots": (1, MAX_SNAPSHOTS), "nodes": (2, 100_000_000)}
+_FAR_FACTOR, _FAR_EDGES = 2, 20
+"""A sample is far from the real size if it misses by this factor, and by this many edges."""
 
 
 class Generator(ABC):
@@ -44,6 +50,8 @@ class Generator(ABC):
     """What a sample takes from the original as it is, and so earns no credit for."""
     keeps_node_ids: ClassVar[bool] = True
     """A generated node stands for the real node of the same id."""
+    keeps_only_totals: ClassVar[bool] = False
+    """A fit keeps no id, no pair and no value of one node's own."""
     uses_gpu: ClassVar[bool] = False
     is_control: ClassVar[bool] = False
     is_random: ClassVar[bool] = True
@@ -60,6 +68,11 @@ class Generator(ABC):
     check_settings: ClassVar[Mapping[str, Any]] = {}
     """Tiny sizes, with which ``tggbench check`` runs in seconds."""
 
+    guarantee: Guarantee | None = None
+    """Set by the constructor where the settings make a fit differentially private."""
+    _real_edges: int | None = None
+    _dressing: Dressing | None = None
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         if "name" not in vars(cls):
@@ -75,22 +88,39 @@ class Generator(ABC):
         self.curves: dict[str, list[float]] = {}
         """What the last fit logged, with one value for each check of its progress."""
         self.data_fingerprint: str | None = None
-        """The fingerprint of the graph that was fitted."""
+        """The fingerprint of the graph that was fitted or, with a guarantee, of ``template``."""
         self._template: TemporalGraph | None = None
 
     def fit(self, graph: TemporalGraph, *, seed: int = 0, device: str = "auto") -> Self:
         require_graph(graph)
-        if not graph.num_edges:
+        # With a guarantee, even a refusal must not depend on the edges.
+        if not (self.guarantee or graph.num_edges):
             raise InputError(f"{self.name} cannot be fitted on a graph with no edges.")
+        if self.guarantee and graph.interactions is not None:
+            raise InputError(
+                "The guarantee does not cover direction, exact times or amounts. Leave out "
+                "--interactions, or epsilon."
+            )
         check_device(device)
         seed = checked_seed(seed)
         if device == "cuda" and not self.uses_gpu:
             log.warning("%s has no use for a GPU, and runs on the CPU.", self.name)
         self.device, self.curves, self.data_fingerprint = device, {}, None
         self._template = self._kept_of(graph)
+        if self.guarantee:
+            self.guarantee = self.guarantee.on(graph)
+            log.warning(self.guarantee.notice)
         self._fit(graph, seed)
-        self.data_fingerprint = graph.fingerprint
+        self._dressing = None
+        if graph.interactions is not None and "times" not in self.makes:
+            self._dressing = Dressing.fit(graph)
+        self._real_edges = None if self.guarantee else graph.num_edges
+        self.data_fingerprint = (self.template if self.guarantee else graph).fingerprint
         return self
+
+    def could_be_of(self, graph: TemporalGraph) -> bool:
+        """Whether it was fitted on this graph, as far as what it keeps can tell."""
+        return self.data_fingerprint in (graph.fingerprint, self._kept_of(graph).fingerprint)
 
     def sample(
         self,
@@ -109,12 +139,43 @@ class Generator(ABC):
                 f"{self.name} gave a {type(sample).__name__}, not a TemporalGraph. Build one with "
                 "with_events, or with tggbench.load."
             )
-        return sample
+        self._remark_on_size(sample, sizes)
+        if self._dressing is None or sample.interactions is not None:
+            return sample
+        if sample.bins is None and self.template.bins:  # an outside generator may know of none
+            sample = sample.with_fields(bins=self.template.bins.resized(sample.num_snapshots))
+        info = sample.info | {
+            "dressed": f"with {', '.join(self._dressing.makes)} from aggregate tables"
+        }
+        return self._dressing.dress(sample.with_fields(info=info), seed)
+
+    def _remark_on_size(self, sample: TemporalGraph, sizes: Mapping[str, int]) -> None:
+        expected, made = None if sizes else self._real_edges, sample.num_edges
+        low, high = sorted((made, expected or made))
+        if not made or (high > _FAR_FACTOR * low and high - low >= _FAR_EDGES):
+            real = f", and the original has {expected:,}" if expected else ""
+            log.warning(
+                "%s's sample has %s edges%s. %s", self.name, f"{made:,}", real, self._why_off_size()
+            )
+
+    def _why_off_size(self) -> str:
+        if self.guarantee:
+            return "The noise hid them all. A larger epsilon, or more data, would show some."
+        return (
+            "Its size follows from what it learned, so the data may be too little or too sparse "
+            "for it, or the training too short. Try wider snapshots, or other settings."
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a checkpoint. It holds real node ids and what was learned of them."""
         self._write_checkpoint(Path(path))
-        log.warning("%s holds private data from the original graph. Share it as such.", path)
+        self._announce_saved(path)
+
+    def _announce_saved(self, path: str | os.PathLike[str]) -> None:
+        if self.guarantee:
+            log.warning("%s is covered by %s. %s", path, self.guarantee, self.guarantee.gap or "")
+        else:
+            log.warning("%s holds private data from the original graph. Share it as such.", path)
 
     @classmethod
     def can_be_saved(cls) -> bool:
@@ -129,10 +190,12 @@ class Generator(ABC):
             "data_fingerprint": self.data_fingerprint,
             "curves": self.curves,
             "template": template,
+            "real_edges": self._real_edges,
+            **self._additions(),
         }
         arrays = {f"template.{key}": array for key, array in template_arrays.items()}
         arrays |= {f"state.{key}": array for key, array in self._state().items()}
-        CHECKPOINT.write_archive(path, header, arrays)
+        (CHECKPOINT if self._dressing else _UNDRESSED).write_archive(path, header, arrays)
 
     @classmethod
     def checked_mode(cls, mode: str | None) -> str:
@@ -173,6 +236,17 @@ class Generator(ABC):
     def _saved_settings(self) -> dict[str, Any]:
         return self.settings.model_dump(mode="json")
 
+    def _additions(self) -> dict[str, Any]:
+        """What this class learned beside the subclass's state, as JSON."""
+        parts = {"guarantee": self.guarantee, "dressing": self._dressing}
+        return {name: part.model_dump(mode="json") for name, part in parts.items() if part}
+
+    def _restore_additions(self, stored: Mapping[str, Any]) -> None:
+        if stored.get("guarantee"):
+            self.guarantee = Guarantee.model_validate(stored["guarantee"])
+        if stored.get("dressing"):
+            self._dressing = Dressing.from_json(stored["dressing"])
+
     def _kept_of(self, graph: TemporalGraph) -> TemporalGraph:
         return graph.with_events([], sides=graph.sides)
 
@@ -188,6 +262,8 @@ class Generator(ABC):
         model = cls(**header["settings"])
         model._template = unpack(header["template"], section("template."))
         model._restore(section("state."))
+        model._restore_additions(header)
+        model._real_edges = header.get("real_edges")
         model.curves, model.data_fingerprint = header["curves"], header["data_fingerprint"]
         return model
 

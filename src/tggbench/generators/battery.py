@@ -158,6 +158,10 @@ class _Battery:
         _require(differ, "Two seeds gave one graph. Use the seed, or set is_random = False.")
 
     def _starts_afresh(self) -> None:
+        if self._model.guarantee:
+            raise _NotApplicableError(
+                "The noise of a private fit has no seed, so no two are alike."
+            )
         model = self.new().fit(_test_graph(nodes=12, snapshots=4), device="cpu")
         same = _draw(model.fit(self._real, device="cpu"), 1) == self._samples
         _require(same, "Two fits with one seed differ, or the earlier fit left a trace.")

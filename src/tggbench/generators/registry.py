@@ -3,7 +3,8 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
+from zipfile import is_zipfile
 
 from tggbench.errors import InputError, require_known
 from tggbench.generators.adapter import Adapter, adapt, adapt_instance, settings_of
@@ -15,6 +16,7 @@ Model: TypeAlias = str | type | Generator | Any
 """A name or ``package.module:Class``; or a class with ``fit`` and ``sample``, or an instance."""
 
 _BUILT_IN = {
+    "likeness": "tggbench.generators.likeness.generator:Likeness",
     "tigger": "tggbench.generators.tigger.generator:Tigger",
     "tigger-i": "tggbench.generators.tigger.generator:InductiveTigger",
     "dymond": "tggbench.generators.dymond.generator:Dymond",
@@ -44,9 +46,13 @@ def generator(name: str, /, **settings: Any) -> Generator:
 def load_generator(path: str | os.PathLike[str], model: str | None = None) -> Generator:
     """Open a checkpoint without running any code that it holds or names.
 
-    That is why a generator which is not built in must be given as ``model``.
+    That is why a generator which is not built in must be given as ``model``. A ``.json`` file is
+    the summary that ``likeness`` saves.
     """
     path = Path(path)
+    if path.suffix.lower() == ".json" and model in (None, "likeness") and not is_zipfile(path):
+        likeness: Any = generator_class("likeness")
+        return cast(Generator, likeness.from_summary(path))
     header, arrays = CHECKPOINT.read_archive(path)
     saved = str(header.get("model"))
     if model is None and saved not in _BUILT_IN:

@@ -40,9 +40,12 @@ class Condition:
             )
         return cls(score.strip(), comparison, limit)
 
+    def __str__(self) -> str:
+        return f"{self.score} {self.comparison} {self.limit:g}"
+
     def broken_by(self, result: Result) -> str | None:
         """Why it does not hold, if so. What could not be measured has not passed."""
-        wanted = f"{self.score} {self.comparison} {self.limit:g}"
+        wanted = str(self)
         if (value := result.scores.get(self.score)) is None:
             why = result.reason or result.reasons.get(self.score, "")
             return f"{wanted}. It has no value. {why}".rstrip()

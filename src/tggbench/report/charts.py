@@ -8,6 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
+from tggbench.arrays import Ints
+from tggbench.metrics.fidelity.portrait import MAX_POINTS
 from tggbench.report.canvas import CONTROL, GENERATED, REAL, Picture, new_axes, picture
 from tggbench.report.comparisons import Estimate
 from tggbench.report.pareto import unbeaten
@@ -46,6 +48,27 @@ def over_time(statistic: str, caption: str, real: Portrait, generated: Portrait)
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=step >= 1, min_n_ticks=1))
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(axis="y", scilimits=(-3, 5))
+    return picture(axes, caption)
+
+
+def activity(edges: Ints, caption: str) -> Picture:
+    axes = new_axes(260, 160, (44, 30, 12, 12))
+    starts = np.arange(0, len(edges), -(-len(edges) // MAX_POINTS))
+    means = np.add.reduceat(edges, starts) / np.diff(starts, append=len(edges))
+    axes.stairs(means, np.r_[starts, len(edges)], color=GENERATED, fill=True)
+    axes.set(xlabel="time step", ylabel="pairs")
+    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    return picture(axes, caption)
+
+
+def spread(counts: Ints, names: tuple[str, str], caption: str) -> Picture:
+    """A histogram of the counts above 0, in classes that grow fourfold if need be."""
+    axes, top = new_axes(260, 160, (44, 30, 12, 12)), int(counts.max())
+    factor = 2 if top <= 32 else 4
+    cuts = factor ** np.arange(int(np.ceil(np.log(top) / np.log(factor) - 1e-9)) + 1)
+    heights = np.bincount(np.searchsorted(cuts, counts[counts > 0]), minlength=len(cuts))
+    axes.bar(["1", *(f"≤{cut:,}" for cut in cuts[1:])], heights, color=GENERATED)
+    axes.set(xlabel=names[0], ylabel=names[1])
     return picture(axes, caption)
 
 

@@ -80,13 +80,28 @@ def write_report(
 
     tables = [table for section in sections for table in section.tables]
     beside = {printable(each.name): quote(os.fsencode(each.name)) for each in paths[1:]}
-    page = template("page.html").render(sections=sections, missing=missing, beside=beside)
+    page = template("page.html").render(
+        sections=sections, missing=missing, beside=beside, private_remarks=()
+    )
     texts = [page, *(export(tables) for export in _EXPORTS.values())]
     # All are whole before any replaces an older file, and the page goes last.
     with ExitStack() as written:
         for each, text in zip(paths, texts, strict=True):
             written.enter_context(atomic_path(each)).write_text(text, encoding="utf-8")
     return paths
+
+
+def write_private_report(results: Sequence[Result], path: Path, remarks: Sequence[str]) -> None:
+    """The page alone, marked as private, and if new then readable only by its owner."""
+    sections = [
+        _section(c, "Private: do not share") for c in comparisons_of(checked_results(results))
+    ]
+    page = template("page.html").render(
+        sections=sections, missing={}, beside={}, private_remarks=remarks
+    )
+    with atomic_path(path) as temporary:
+        temporary.chmod(0o600)
+        temporary.write_text(page, encoding="utf-8")
 
 
 def _section(comparison: Comparison, heading: str) -> _Section:

@@ -10,7 +10,8 @@ from tggbench.report.ranking import COPIED, VERBATIM
 from tggbench.report.wording import counted, listed, percent
 
 _ASPECT = "Copying"
-_LIMITS = {COPIED: 0.1, VERBATIM: 1, "privacy/degree_series": 0.5, "privacy/epsilon_lower": 0.5}
+DEGREE_SERIES = "privacy/degree_series"
+LIMITS = {COPIED: 0.1, VERBATIM: 1, DEGREE_SERIES: 0.5, "privacy/epsilon_lower": 0.5}
 _OVERLAPS = {
     "privacy/snapshot_overlap": "edges can be laid over a real snapshot",
     "privacy/matched_pair_overlap": "linked pairs are real ones once nodes are matched",
@@ -72,14 +73,14 @@ def _worst(row: Row, score: str) -> float:
 
 
 def _beyond_limits(row: Row) -> Iterator[tuple[Tone, str]]:
-    worst = {score: _worst(row, score) for score in _LIMITS}
+    worst = {score: _worst(row, score) for score in LIMITS}
     claims = [
         "It repeats real links that chance and their surroundings do not explain",
         f"It holds {counted(round(worst[VERBATIM]), 'real snapshot')} verbatim",
         "It gives away how many partners real nodes had at each time",
         "An attack tells which real pairs it was trained on",
     ]
-    for (score, limit), claim in zip(_LIMITS.items(), claims, strict=True):
+    for (score, limit), claim in zip(LIMITS.items(), claims, strict=True):
         if worst[score] >= limit:
             yield "bad", f"{claim} ({score} is {worst[score]:.2g}, and should be under {limit})."
 

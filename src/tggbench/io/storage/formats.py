@@ -37,7 +37,7 @@ class Format:
     version: int
 
     def write_json(self, path: Path, content: Mapping[str, Any]) -> None:
-        write_json(path, self._stamped(content))
+        write_json(path, self.stamped(content))
 
     def read_json(self, path: Path) -> dict[str, Any]:
         with self.reading(path):
@@ -47,7 +47,7 @@ class Format:
         self, path: Path, header: Mapping[str, Any], arrays: Mapping[str, AnyArray]
     ) -> None:
         """Write an ``.npz`` whose ``header`` member is JSON. Equal content gives equal bytes."""
-        text = json.dumps(self._stamped(header), allow_nan=False).encode()
+        text = json.dumps(self.stamped(header), allow_nan=False).encode()
         members = {"header": np.frombuffer(text, np.uint8), **arrays}
         with atomic_path(path) as temporary, temporary.open("wb") as file:
             np.savez_compressed(file, allow_pickle=False, **members)
@@ -74,7 +74,7 @@ class Format:
             cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
             raise InputError(f"Cannot read {path} as a {self.name} file: {cause}.") from error
 
-    def _stamped(self, content: Mapping[str, Any]) -> dict[str, Any]:
+    def stamped(self, content: Mapping[str, Any]) -> dict[str, Any]:
         return {"format": self.name, "version": self.version, **content}
 
     def _accepted(self, content: dict[str, Any]) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def portrait(
     return {
         "length": length,
         "window": window,
-        "bin": _bin_width(graph.bins),
+        "bin": bin_width(graph.bins),
         "levels": [float(quantiles[column]) for column in columns],
         "lines": {
             name: [_window_means(line, window) for line in lines.T]
@@ -61,7 +61,7 @@ def _moments(graph: TemporalGraph, like: TemporalGraph) -> list[int]:
     return sorted({int(linked[np.abs(linked - time).argmin()]) for time in wanted})
 
 
-def _bin_width(bins: Bins | None) -> dict[str, Any] | None:
+def bin_width(bins: Bins | None) -> dict[str, Any] | None:
     """In the largest unit that fits. The dates themselves stay out of a report."""
     if bins is None:
         return None

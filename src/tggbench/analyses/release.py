@@ -1,0 +1,157 @@
+"""From a private graph to a folder that may be handed to others."""
+
+import logging
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tggbench.analyses.vetting import Vetting, metrics_for, vet
+from tggbench.errors import InputError, reason_for
+from tggbench.generators.base import Generator, checked_seed
+from tggbench.generators.new_nodes import under_new_ids
+from tggbench.generators.registry import Model, is_built_in, recipe_of
+from tggbench.graph import TemporalGraph
+from tggbench.io.storage.files import require_writable, require_writable_folder
+from tggbench.loading import load
+from tggbench.metrics.conditions import Condition, conditions_on
+from tggbench.report.handover import Handover
+from tggbench.report.page import write_private_report
+from tggbench.results import Result
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Release:
+    """What became of a release. All but ``folder`` is private."""
+
+    folder: Path | None
+    """None if it was refused."""
+    result: Result | None = None
+    """The scores against the original. With a guarantee, None if there could be none."""
+    failures: Sequence[str] = ()
+    """The checks that were not met."""
+    private_report: Path | None = None
+
+
+class ReleaseRefusedError(Exception):
+    """A check failed, or had no value. ``release`` has the scores."""
+
+    def __init__(self, release: Release) -> None:
+        super().__init__(release)
+        self.release = release
+
+    def __str__(self) -> str:
+        return " ".join(f"Not met: {failure}" for failure in self.release.failures)
+
+
+def release(
+    original: TemporalGraph | str | os.PathLike[str],
+    folder: str | os.PathLike[str],
+    model: Model = "likeness",
+    *,
+    epsilon: float | None = None,
+    require: str | Sequence[str] = (),
+    private_report: str | os.PathLike[str] | None = None,
+    seed: int = 0,
+    device: str = "auto",
+) -> Release:
+    """Write a synthetic graph under new ids, its report and ``release.json`` to a new folder.
+
+    The graph is first checked for copying, and against any conditions in ``require``, such as
+    ``"summary/error<0.1"``. If one fails or has no value, nothing is written to the folder and
+    ``ReleaseRefusedError`` is raised. The scores go to ``private_report``, by default beside it.
+
+    With ``epsilon``, the folder holds only what differential privacy covers, and is written
+    whatever the checks say: they only inform you.
+    """
+    generator, seed = _generator(model, epsilon), checked_seed(seed)
+    texts = [require] if isinstance(require, str) else list(require)
+    asked = conditions_on(metrics_for([*map(Condition.parse, texts)]), texts)
+    folder = Path(folder)
+    report = checked_destinations(folder, private_report)
+    real = load(original)
+    if not isinstance(original, TemporalGraph) and Path(original).resolve() == report.resolve():
+        raise InputError(f"Writing {report} would replace the original. Choose another name.")
+
+    sample = generator.fit(real, seed=seed, device=device).sample(seed)
+    if parts := [n for n in ("labels", "features") if getattr(real, n) is not None]:
+        log.warning(
+            "The node %s stay out of a release: no check examines them.", " and ".join(parts)
+        )
+    if real.flows is not None and real.interactions is None:
+        log.warning("The weights stay out of a release. --interactions makes amounts.")
+    shared = under_new_ids(_rows_alone(sample), seed)
+    handover = Handover(shared, generator, seed)
+    if handover.guarantee is None:
+        vetting = vet(real, sample, generator, asked, seed)
+        outcome = _told(vetting, report, "was refused" if vetting.failures else "was written")
+        if vetting.failures:
+            raise ReleaseRefusedError(outcome)
+        _write(replace(handover, result=outcome.result, conditions=vetting.conditions), folder)
+        return replace(outcome, folder=folder)
+
+    # The folder comes first, so that not even a failure of the checks can decide on it.
+    _write(handover, folder)
+    try:
+        vetting = vet(real, sample, generator, asked, seed)
+        return replace(_told(vetting, report, "was written whatever they say"), folder=folder)
+    except Exception as error:
+        log.warning("The release is written, but could not be scored. %s", reason_for(error))
+        return Release(folder)
+
+
+def checked_destinations(folder: Path, report: str | os.PathLike[str] | None) -> Path:
+    """Refuse a bad folder or private report, and give the report's path."""
+    real = Path(os.path.realpath(folder))
+    # A stranger's file in it would leave with the release, and an older release would be lost.
+    if real.exists() and (not real.is_dir() or any(real.iterdir())):
+        raise InputError(f"{folder} exists and is not an empty folder. Choose a new one.")
+    beside = folder if folder.name not in ("", "..") else real
+    path = Path(report) if report else beside.with_name(f"{beside.name}.private.html")
+    if Path(os.path.realpath(path)).is_relative_to(real):
+        raise InputError(f"The private report must lie outside {folder}, which is to be shared.")
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report is a web page, so its name must end in .html, unlike {path}.")
+    require_writable_folder(folder)
+    require_writable(path)
+    return path
+
+
+def _generator(model: Model, epsilon: float | None) -> Generator:
+    kind, settings = recipe_of(model)
+    if epsilon is not None:
+        if not (is_built_in(kind.name) and "epsilon" in kind.settings_type.model_fields):
+            raise InputError(f"{kind.name} gives no guarantee. Use likeness, or leave out epsilon.")
+        if settings.get("epsilon") not in (None, epsilon):
+            raise InputError(f"epsilon is given as both {settings['epsilon']} and {epsilon}.")
+        settings = settings | {"epsilon": epsilon}
+    return kind(**settings)
+
+
+def _rows_alone(sample: TemporalGraph) -> TemporalGraph:
+    if sample.interactions is None:
+        return sample.with_events(sample.events, sides=sample.sides)
+    return sample.with_interactions(sample.interactions, features=None, labels=None)
+
+
+def _told(vetting: Vetting, report: Path, fate: str) -> Release:
+    remarks = [f"Not met: {failure}" for failure in vetting.failures] or ["All checks were met."]
+    write_private_report(vetting.results, report, [*remarks, f"The release {fate}."])
+    return Release(None, vetting.results[0], vetting.failures, report)
+
+
+def _write(handover: Handover, folder: Path) -> None:
+    """All of the folder's files or none. It is whole once it holds ``release.json``."""
+    was_there = folder.exists()
+    try:
+        handover.write(folder)
+    except BaseException:
+        with suppress(OSError):
+            for name in Handover.FILES:
+                (folder / name).unlink(missing_ok=True)
+            if not was_there:
+                folder.rmdir()
+        raise
