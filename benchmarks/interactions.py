@@ -37,11 +37,11 @@ ETN_GEN_SECONDS, MTM_SECONDS = 20, 0.67
 
 
 def dressed_samples(real):
-    dressing, bare = Dressing.fit(real), real.with_events(real.events)
-    yield "the real snapshots, dressed", [dressing.dress(bare, seed) for seed in SEEDS]
-    for name in ("likeness", "random"):
-        model = tggbench.generator(name).fit(bare)
-        yield name, [dressing.dress(model.sample(seed), seed) for seed in SEEDS]
+    dressing = Dressing.fit(real)
+    yield "the real snapshots, dressed", [dressing.dress(real, seed) for seed in SEEDS]
+    for name in ("likeness", "etn-gen"):
+        model = tggbench.generator(name).fit(real)
+        yield name, [model.sample(seed) for seed in SEEDS]
 
 
 def mtm_samples(real):

@@ -246,7 +246,8 @@ def test_tables_cannot_ask_for_more_rows_than_memory_holds():
 def test_stored_tables_still_open():
     tables = json.loads((Path(__file__).parents[1] / "samples/dressing-1.json").read_text())
     dressing = Dressing.from_json(tables)
-    assert (dressing.to_json(), dressing.makes) == (tables, ("direction", "times", "amounts"))
+    assert dressing.to_json() == {"local_days": False} | tables
+    assert dressing.makes == ("direction", "times", "amounts")
     assert dressing.dress(LEDGER, 0).data_hash == LEDGER.data_hash
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tggbench import InputError, TemporalGraph
 from tggbench.bins import Bins
-from tggbench.generators.etn_gen.cycle import resized, slots_of
+from tggbench.generators.etn_gen.cycle import slots_of
 from tggbench.generators.etn_gen.generator import EtnGen
 from tggbench.generators.etn_gen.outcomes import Outcomes
 from tggbench.generators.etn_gen.sampling import Sampler
@@ -126,7 +126,7 @@ def test_nights_stay_empty():
 
 def test_dropped_bins_keep_their_hours():
     bins = Bins(Fraction(22 * 3600), Fraction(3600), 30, dates=True, kept=(0, 3, 29))
-    assert slots_of(resized(bins, 5), EtnGenSettings())[0].tolist() == [22, 1, 3, 4, 5]
+    assert slots_of(bins.resized(5), EtnGenSettings())[0].tolist() == [22, 1, 3, 4, 5]
 
 
 def test_a_slot_that_was_never_seen_takes_after_all():

@@ -16,6 +16,7 @@ from tggbench.generators.dressing.bursts import Bursts
 from tggbench.generators.dressing.clock import Clock, Rhythm
 from tggbench.generators.dressing.exchanges import Edges, Exchanges, Rows, pair_keys, starts_a_run
 from tggbench.generators.dressing.histogram import MIN_OWNERS
+from tggbench.generators.local_days import as_days, as_instants, day_bins
 from tggbench.graph import TemporalGraph, require_graph
 from tggbench.interactions import Interactions
 from tggbench.settings import Settings
@@ -40,6 +41,8 @@ class Dressing(Settings):
     version: Literal[1] = 1
     resolution: str = Field(pattern=r"^[1-9][0-9]{0,199}(/[1-9][0-9]{0,199})?$")
     """One tick, in the unit of the original's times."""
+    local_days: bool = False
+    """Ticks number the days of the bins' time zone."""
     exchanges: Exchanges
     rhythm: Rhythm
     bursts: Bursts
@@ -53,6 +56,8 @@ class Dressing(Settings):
             raise InputError("Dressing learns from interactions. Read the graph with them.")
         if not graph.num_edges:
             raise InputError("Dressing cannot be fitted on a graph with no edges.")
+        if (days := as_days(given, bins)) is not None:
+            given, bins = days, day_bins(bins)
         order, real = _rows_of(given, bins, graph.num_nodes)
         _warn_of_few_senders(real.sources)
         ticks, step = given.ticks[order], given.resolution
@@ -65,6 +70,7 @@ class Dressing(Settings):
         drawn = exchanges.draw(edges, np.random.default_rng(0))
         return cls(
             resolution=str(step),
+            local_days=days is not None,
             exchanges=exchanges,
             rhythm=rhythm,
             bursts=Bursts.fit(real, ticks, drawn, Clock(bins, step, rhythm)),
@@ -89,6 +95,7 @@ class Dressing(Settings):
         require_graph(sample)
         rng = np.random.default_rng([seed, _STREAM])
         bins = sample.bins or Bins.numbered(sample.num_snapshots)
+        bins = day_bins(bins) if self.local_days else bins
         step = Fraction(self.resolution if sample.bins else 1)
         if sample.num_edges:
             rows, clock = self.exchanges.draw(Edges(sample), rng), Clock(bins, step, self.rhythm)
@@ -100,6 +107,8 @@ class Dressing(Settings):
             none = np.empty(0, np.int64)
             columns, amounts = (none, none, none), none if self.amounts else None
         made = Interactions(*columns, step, amounts, self.amounts.decimals if self.amounts else 0)
+        if self.local_days and sample.bins:
+            made = as_instants(made, sample.bins)
         return sample.with_interactions(made, info=sample.info)
 
 

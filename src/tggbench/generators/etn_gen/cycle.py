@@ -1,7 +1,5 @@
 """The slot of the cycle that each snapshot lies in."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from tggbench.arrays import Ints
@@ -21,12 +19,3 @@ def slots_of(bins: Bins, settings: EtnGenSettings) -> tuple[Ints, int]:
     scale = bins.origin.denominator * bins.width.denominator
     starts = int(bins.origin * scale) + numbers.astype(object) * int(bins.width * scale)
     return (starts // (_HOUR * scale) % 24).astype(np.int64), 24
-
-
-def resized(bins: Bins, snapshots: int) -> Bins:
-    """The first bins, or all of them and those that would follow."""
-    extra = snapshots - bins.num_snapshots
-    if extra <= 0:
-        return bins.first(snapshots) if extra else bins
-    kept = bins.kept and (*bins.kept, *range(bins.count, bins.count + extra))
-    return replace(bins, count=bins.count + extra, kept=kept, closed=False)

@@ -10,7 +10,7 @@ from tggbench.arrays import AnyArray, Ints
 from tggbench.bins import Bins
 from tggbench.errors import InputError
 from tggbench.generators.base import Generator
-from tggbench.generators.etn_gen.cycle import resized, slots_of
+from tggbench.generators.etn_gen.cycle import slots_of
 from tggbench.generators.etn_gen.outcomes import Outcomes
 from tggbench.generators.etn_gen.sampling import Sampler
 from tggbench.generators.etn_gen.settings import EtnGenSettings
@@ -55,7 +55,7 @@ class EtnGen(Generator):
 
     def _sample(self, seed: int, mode: str, **sizes: int) -> TemporalGraph:
         template, fitted = self.template, Signatures(**self.module.tables())
-        bins = resized(self._bins, sizes.get("snapshots", template.num_snapshots))
+        bins = self._bins.resized(sizes.get("snapshots", template.num_snapshots))
         slots, num_slots = slots_of(bins, self.settings)
         nodes = sizes.get("nodes", template.num_nodes)
         side_sizes = _scaled_sides(fitted.side_sizes, nodes, template.num_nodes)

@@ -11,6 +11,7 @@ import numpy as np
 from tggbench.arrays import AnyArray, Ints
 from tggbench.bins import Bins
 from tggbench.generators.base import Generator
+from tggbench.generators.local_days import as_days, as_instants, day_bins
 from tggbench.generators.mtm.chains import grow_chains
 from tggbench.generators.mtm.cold import draw_cold
 from tggbench.generators.mtm.settings import MtmSettings
@@ -42,6 +43,7 @@ class Mtm(Generator):
     settings: MtmSettings
     _resolution: Fraction | None
     """Of the original's interactions, if it had them."""
+    _local_days: bool
 
     def __init__(self, /, **settings: Any) -> None:
         super().__init__(**settings)
@@ -51,6 +53,8 @@ class Mtm(Generator):
 
     def _fit(self, graph: TemporalGraph, seed: int) -> None:
         rows = graph.interactions
+        days = None if rows is None else as_days(rows, self._bins)
+        rows, self._local_days = (rows, False) if days is None else (days, True)
         self._resolution = None if rows is None else rows.resolution
         if rows is None:
             log.warning(
@@ -94,15 +98,19 @@ class Mtm(Generator):
         if self._resolution is None:
             merged = template.with_events(np.column_stack(columns))
             return template.with_events(merged.events, **fields)
-        return template.with_interactions(Interactions(*columns, self._resolution), **fields)
+        rows = Interactions(*columns, self._resolution)
+        rows = as_instants(rows, self._bins) if self._local_days else rows
+        return template.with_interactions(rows, **fields)
 
     def _state(self) -> Mapping[str, AnyArray]:
-        return self.module.tables() | {"resolution": np.array(str(self._resolution or ""))}
+        clock = {"resolution": str(self._resolution or ""), "local_days": self._local_days}
+        return self.module.tables() | {name: np.array(value) for name, value in clock.items()}
 
     def _restore(self, state: Mapping[str, AnyArray]) -> None:
         tables = dict(state)
         resolution = str(tables.pop("resolution"))
         self._resolution = Fraction(resolution) if resolution else None
+        self._local_days = bool(tables.pop("local_days", False))
         fitted = Transitions(**tables)
         fitted.require_sound()
         self._build(fitted.side_sizes, int(fitted.delta))
@@ -122,9 +130,13 @@ class Mtm(Generator):
         return min(max(int(delta * Fraction(str(self.settings.delta_scale))), 1), timeline.length)
 
     def _timeline(self) -> Timeline:
-        if self._resolution is None or self.template.bins is None:
+        if self._resolution is None:
             return Timeline(Bins.numbered(self.template.num_snapshots), Fraction(1))
-        return Timeline(self.template.bins, self._resolution)
+        return Timeline(day_bins(self._bins) if self._local_days else self._bins, self._resolution)
+
+    @property
+    def _bins(self) -> Bins:
+        return self.template.bins or Bins.numbered(self.template.num_snapshots)
 
     def _sides(self) -> Ints:
         sides = self.template.sides
