@@ -1,5 +1,7 @@
 import os
+import runpy
 from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -7,6 +9,9 @@ from hypothesis import HealthCheck, settings
 import tggbench
 from tggbench.cli.main import main
 from tggbench.datasets.catalogue import DATASETS
+
+STARTUP = Path(__file__).with_name("startup")
+runpy.run_path(str(STARTUP / "sitecustomize.py"))
 
 settings.register_profile(
     "seeded",
@@ -22,6 +27,25 @@ settings.load_profile("seeded")
 def pytest_make_parametrize_id(val, argname):
     """Packed bytes hold the time, and parallel workers must agree on each test's name."""
     return argname if isinstance(val, bytes) else None
+
+
+def pytest_collection_modifyitems(items):
+    """While one worker compiles the scores' kernels, the others get tests that need few.
+
+    Otherwise each would compile them all, at the same time.
+    """
+    items.sort(
+        key=lambda i: (i.path.stem != "test_awkward_graphs", i.path.parent.name != "generators")
+    )
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _quick_children():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(STARTUP), prepend=os.pathsep)
+        # Set, it slows each start, and hides a stage that goes stale when a module is imported.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        yield
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -18,11 +18,15 @@ from hypothesis.extra.numpy import arrays
 from tggbench.metrics.privacy.copying import alike
 
 SOURCE = Path(__file__).parents[1] / "src"
+SORTS = ("argsort", "argpartition", "topk")
 # Hubs with many leaves, so that most nodes have twins.
 _SCRIPT = """
 import json
 import numpy as np
 import tggbench
+from tggbench.generators.dymond.fitting import fit_motifs
+from tggbench.generators.dymond.sampling import MotifSampler
+from tggbench.generators.dymond.settings import DymondSettings
 from tggbench.generators.registry import control_names
 from tggbench.metrics.privacy.copying import strategy
 
@@ -31,8 +35,11 @@ pages, users = (rng.random(1500) ** 5 * 375).astype(int), rng.integers(1500, 300
 real = tggbench.TemporalGraph(np.column_stack([pages, users, rng.integers(6, size=1500)]))
 evaluator = tggbench.Evaluator(real, "quality,temporal,overlap,kernel", device="cpu")
 found = {}
-for name in ["dymond", *control_names()]:
-    sample = tggbench.generator(name).fit(real).sample(1)
+samples = {name: tggbench.generator(name).fit(real).sample(1) for name in control_names()}
+# Not through the generator, which would import Lightning.
+drawn = MotifSampler(fit_motifs(real.linked_events(), 6), 6, DymondSettings(), 1).events()
+samples["dymond"] = tggbench.TemporalGraph(drawn)
+for name, sample in samples.items():
     found[name] = {"graph": sample.fingerprint}
     if name in ("dymond", "configuration"):
         found[name] |= evaluator.evaluate(sample).scores
@@ -66,8 +73,10 @@ def test_every_sort_fixes_the_order_of_ties_or_says_why_it_need_not():
     loose = []
     for path in SOURCE.rglob("*.py"):
         text = path.read_text()
+        if not any(name in text for name in SORTS):
+            continue
         for call in (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Call)):
-            if getattr(call.func, "attr", "") in ("argsort", "argpartition", "topk"):
+            if getattr(call.func, "attr", "") in SORTS:
                 is_stable = any("stable" in ast.unparse(keyword) for keyword in call.keywords)
                 if not is_stable and "ties" not in text.splitlines()[call.end_lineno - 1]:
                     loose.append(f"{path.name}:{call.lineno}")

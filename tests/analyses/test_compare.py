@@ -247,10 +247,14 @@ def test_the_command_gives_what_the_call_does(run, tmp_path):
     assert "dymond" in (tmp_path / "r.html").read_text()
 
 
+@pytest.fixture(scope="module")
+def best():
+    return tggbench.compare(REAL, ["dymond"], controls=False).ranking()[0]
+
+
 @pytest.mark.parametrize("columns", ["80", "45"])
-def test_the_printed_ranking_keeps_its_numbers_whole(run, monkeypatch, columns):
+def test_the_printed_ranking_keeps_its_numbers_whole(run, monkeypatch, columns, best):
     monkeypatch.setenv("COLUMNS", columns)
-    best = tggbench.compare(REAL, ["dymond"], controls=False).ranking()[0]
     expected = f"1 dymond {best['mean']:.3f} ±{best['high'] - best['mean']:.3f}"
     assert expected in " ".join(run("--model dymond").out.split())
 

@@ -13,6 +13,10 @@ import psutil
 import pytest
 import torch
 
+import tggbench
+from tggbench.experiments import layout
+from tggbench.io.storage.results import STATUS
+from tggbench.results import OK, outcome
 from tggbench.stopping import ending_on_signals
 from tggbench.training.learner import Learner, train
 
@@ -134,16 +138,16 @@ def profile(folder, empty_store):
 
 @SIGNALS
 def test_a_stopped_study(profile, number):
-    assert stopped(profile, number, "-m", "tggbench", "tune", "real", "--model", "stuck", "--json")
+    command = "-m tggbench tune real --model stuck --objective summary/error --json"
+    assert stopped(profile, number, *command.split())
     assert (profile / "tuned.yaml").read_text() == ""
 
 
 @SIGNALS
 def test_a_stopped_stage(profile, number):
-    stage = ["-m", "tggbench.experiments"]
-    for earlier in ("fetch", "prepare"):
-        subprocess.run([sys.executable, *stage, earlier, "real"], cwd=profile, check=True)
-    assert stopped(profile, number, *stage, "generate", "real", "stuck")
+    tggbench.save(tggbench.load(profile / "real.csv"), profile / layout.prepared("real"))
+    STATUS.write(profile / layout.status("prepare", "real"), outcome(OK))
+    assert stopped(profile, number, "-m", "tggbench.experiments", "generate", "real", "stuck")
     assert list(profile.glob("outputs/*/generate/**/*.json")) == []
     assert list(profile.glob("outputs/generated/**/*.*")) == []
 

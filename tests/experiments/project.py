@@ -72,8 +72,6 @@ class Project:
             "TGGBENCH_MIRROR": str(folder / "mirror"),
             "DVC_SITE_CACHE_DIR": str(folder / ".dvc/tmp/site"),
         }
-        # Left set, it would hide a stage that goes stale when a module is imported.
-        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def init_dvc(self):
         self.run("git", "init", "-q")

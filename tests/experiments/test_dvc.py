@@ -15,8 +15,9 @@ def work_in(printed):
     return sorted(re.findall(r"^(?:Fitting \w+|Scoring \w+/\w+/full/\d)", printed, re.MULTILINE))
 
 
-def test_from_a_killed_first_run_to_a_changed_setting(tmp_path):
+def test_from_a_killed_first_run_to_a_changed_setting(tmp_path, empty_store):
     project = Project(tmp_path)
+    shutil.copytree(empty_store, tmp_path / "mlruns")
     project.params["datasets"]["reddit"] = {}
     project.params["grid"]["datasets"].append("reddit")
     project.init_dvc()
@@ -55,13 +56,12 @@ def test_from_a_killed_first_run_to_a_changed_setting(tmp_path):
     assert len(project.runs()) == 6
 
     project.params["controls"]["rewire"]["rate"] = 0.5
-    printed = project.run("dvc", "repro")
+    printed = project.run("dvc", "repro", "evaluate", "evaluate-controls")
     assert work_in(printed) == [
         "Fitting rewire",
         *(f"Scoring example/rewire/full/{s}" for s in "01"),
     ]
     assert "Running stage 'generate@" not in printed
-    assert (len(project.runs()), len(project.runs("tags.current = 'true'"))) == (8, 6)
 
     # Tuned settings rerun that model on that dataset, and its row says so.
     entry = Tuned(settings={}, trials=3, objective="summary/error", seconds=9)
@@ -69,6 +69,7 @@ def test_from_a_killed_first_run_to_a_changed_setting(tmp_path):
     printed = project.run("dvc", "repro")
     assert re.findall(r"Running stage '(generate.*)'", printed) == ["generate@example-flaky"]
     assert "flaky, tuned" in printed
+    assert (len(project.runs()), len(project.runs("tags.current = 'true'"))) == (10, 6)
     assert len(project.runs("tags.current = 'true' and params.`tuned.trials` = '3'")) == 2
     assert "flaky" in (tmp_path / "outputs/report/report.html").read_text()
 

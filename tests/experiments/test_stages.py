@@ -157,6 +157,7 @@ def test_a_cells_peak_memory_is_not_inherited_from_its_launcher(project):
     assert 0 < record.cost["peak_memory_mb"] < len(ballast) / 1e6
 
 
+@pytest.mark.usefixtures("in_one_process")
 def test_dear_groups_can_be_kept_to_the_first_seed(project):
     project.params["grid"]["seeds"] = [4, 2]
     project.params["evaluation"] |= {"metrics": ["quality", "temporal", "overlap"]}
@@ -197,6 +198,7 @@ def test_a_broken_file_fails_the_run(project, capsys):
     assert "Failed: example. data/example.csv, line 2" in capsys.readouterr().err
 
 
+@pytest.mark.usefixtures("in_one_process")
 def test_a_dataset_that_turns_up_is_fetched_and_then_kept(project, monkeypatch):
     shipped = tggbench.load("collegemsg")
     project.params["datasets"] |= {"collegemsg": {}}
@@ -213,6 +215,7 @@ def test_a_dataset_that_turns_up_is_fetched_and_then_kept(project, monkeypatch):
     assert tggbench.load(layout.prepared("collegemsg")) == shipped
 
 
+@pytest.mark.usefixtures("in_one_process")
 def test_mlflow_holds_each_cell_once_and_whole_even_after_an_interruption(project, monkeypatch):
     params = params_of(project)
     run_to_summary(params)
@@ -276,6 +279,7 @@ def test_a_users_score_reaches_the_tables_the_report_and_mlflow(project, monkeyp
     assert again.scores == {"privacy/volume": 2 * logged[0]}
 
 
+@pytest.mark.usefixtures("in_one_process")
 def test_several_fits_with_a_holdout_are_ranked_as_compare_ranks_them(project, capsys):
     metrics = ["quality", "temporal", "dynamics", "overlap"]
     project.params |= {"models": {"dymond": {}}, "controls": {"random": {}}}
@@ -317,6 +321,7 @@ def test_one_entry_adds_a_file_to_the_shipped_profile(tmp_path):
     assert params.datasets["example"].path == "data/example.csv"
 
 
+@pytest.mark.usefixtures("in_one_process")
 def test_the_analyses_reach_the_summary_and_mlflow(project, capsys):
     project.params |= {"models": {}, "controls": {"copy": {}}}
     project.params["evaluation"]["metrics"] = ["overlap"]

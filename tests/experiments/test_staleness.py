@@ -14,6 +14,7 @@ import tggbench
 from tggbench.experiments import layout, provenance
 from tggbench.experiments.params import read_params
 from tggbench.experiments.stages import plan
+from tggbench.generators.registry import generator_class
 from tggbench.metrics.groups import Catalogue
 
 from project import Project
@@ -46,18 +47,18 @@ def project(tmp_path, monkeypatch):
 
 @pytest.fixture
 def stale_after(project, monkeypatch):
-    """The stamps that change when a file of ours gets another hash."""
+    """The stamps that change when files of ours get other hashes."""
     params, hash_of = read_params(), cache(provenance.sha256_of)
 
     def stamps(edited):
         written = {}
-        monkeypatch.setattr(provenance, "sha256_of", lambda f: hash_of(f) + "!" * (f == edited))
+        monkeypatch.setattr(provenance, "sha256_of", lambda f: hash_of(f) + "!" * (f in edited))
         monkeypatch.setattr(plan, "write_text", written.__setitem__)
         plan.plan(params)
         return {(path.relative_to(layout.PLAN).as_posix(), text) for path, text in written.items()}
 
-    before = stamps(None)
-    return lambda file: {name for name, _ in stamps(PACKAGE / file) - before}
+    before = stamps([])
+    return lambda *files: {name for name, _ in stamps([PACKAGE / f for f in files]) - before}
 
 
 def imported_by(module):
@@ -69,13 +70,20 @@ def imported_by(module):
         if file.is_file() and file not in found and name.startswith("tggbench"):
             found.add(file)
             waiting.append(name.rpartition(".")[0] or name)
-            tree = ast.parse(file.read_text())
-            tree.body = [n for n in tree.body if "TYPE_CHECKING:" not in ast.unparse(n)[:20]]
-            for node in ast.walk(tree):
-                if isinstance(node, ast.ImportFrom):
-                    waiting += [f"{node.module}.{alias.name}" for alias in node.names]
-                    waiting.append(node.module)
+            for node in imports_in(file):
+                waiting += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
     return found
+
+
+@cache
+def imports_in(file):
+    tree = ast.parse(file.read_text())
+    tree.body = [
+        node
+        for node in tree.body
+        if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING")
+    ]
+    return [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
 
 
 @pytest.mark.parametrize(
@@ -108,8 +116,9 @@ def test_no_import_below_the_command_line_hides_behind_a_lazy_name():
 
 @pytest.mark.parametrize("model", MODELS)
 def test_editing_one_model_reruns_that_model_alone(stale_after, model):
-    for file in (PACKAGE / "generators" / model).rglob("*.py"):
-        assert stale_after(file) == {f"models/{model}"}, file
+    files = {*(PACKAGE / "generators" / model).rglob("*.py")}
+    assert stale_after(*files) == {f"models/{model}"}
+    assert files <= {*provenance.stage_files("generation", [generator_class(model)])}
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,6 @@ from loopback import dask_cluster
 import tggbench
 from tggbench.cli.main import main
 from tggbench.experiments.params import Tracking, read_params
-from tggbench.experiments.running.isolation import LocalWorker
 from tggbench.experiments.tracking.store import open_experiment
 from tggbench.experiments.tuned import read_tuned
 from tggbench.experiments.tuning.study import Study
@@ -28,6 +27,7 @@ from tggbench.generators.registry import control_names, generator_class, registe
 from project import ROOT, Project, read_yaml, wait_until
 from strategies import OWN_SCORES
 
+MODELS = [name for name in registered() if name not in control_names()]
 # Its nth fit does what the file `plan` says for n. Its validation loss is `level`.
 _TOY = """
 import os, signal, time
@@ -107,12 +107,11 @@ def tuning_runs():
     return client, parent, trials
 
 
-@pytest.mark.parametrize("name", [name for name in registered() if name not in control_names()])
-def test_a_tiny_study_of_every_model(project, run, name, monkeypatch):
+@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.usefixtures("without_figures")
+def test_a_tiny_study_of_every_model(project, run, name, request):
     if name != "d2g2":  # one is enough to pay for importing Lightning in a worker
-        monkeypatch.setattr(
-            "tggbench.experiments.tuning.command.Worker", lambda work, limits: LocalWorker(work)
-        )
+        request.getfixturevalue("in_one_process")
     kind = generator_class(name)
     project.params["models"] = {name: dict(kind.check_settings)}
     result = run(f"tune example --model {name} --trials 2 --json")
@@ -206,6 +205,7 @@ def test_a_study_on_a_cluster_that_loses_a_worker_ends_as_it_does_here(project, 
         killed.result()
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_a_timeout_cuts_a_trial_short_and_counts_earlier_runs(project, run, monkeypatch):
     Path("plan").write_text("ok hang")
     clock = time.monotonic
@@ -215,6 +215,7 @@ def test_a_timeout_cuts_a_trial_short_and_counts_earlier_runs(project, run, monk
         assert [trial["state"] for trial in history] == ["complete", "interrupted"]
 
 
+@pytest.mark.usefixtures("in_one_process", "without_figures")
 def test_a_study_resumes_only_as_it_began(project, run):
     command = "tune example --model toy:Switch --trials 5"
     assert run(f"{command} --json")["trials"] == 2  # there are only two settings to try
@@ -234,6 +235,7 @@ def test_a_study_resumes_only_as_it_began(project, run):
     assert len(tuning_runs()[2]) == 2
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_a_users_score_is_an_objective_and_an_edit_to_it_stops_a_resume(run, monkeypatch):
     Path("sizes.py").write_text(OWN_SCORES)
     monkeypatch.delitem(sys.modules, "sizes", raising=False)
@@ -277,6 +279,7 @@ def test_an_instance_is_tuned_in_this_process_and_never_resumed(project):
         tggbench.tune(real, Local, jobs=2)
 
 
+@pytest.mark.usefixtures("in_one_process", "without_figures")
 def test_a_stored_study_keeps_its_objective_and_a_new_one_takes_the_rankings(project, run, write):
     command, old = "tune example --model toy:Switch --json", "summary/error + summary/copying"
     run(f"{command} --trials 1 --objective summary/error+summary/copying")
@@ -300,6 +303,7 @@ def test_a_study_of_the_earlier_audit_is_not_resumed(tmp_path):
         Study(tmp_path / "study", task)
 
 
+@pytest.mark.usefixtures("in_one_process")
 def test_a_study_that_only_fails_ends_and_tries_its_default_again(run):
     Path("plan").write_text("raise " * 50)
     assert "No trial has been completed. RuntimeError: no luck" in run(
@@ -312,10 +316,7 @@ def test_a_study_that_only_fails_ends_and_tries_its_default_again(run):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (
-            "--model tiger",
-            "'tigger'? Choose from: tigger, tigger-i, dymond, damnets, age, d2g2, toy.",
-        ),
+        ("--model tiger", f"'tigger'? Choose from: {', '.join(MODELS)}, toy."),
         ("--model flaky:Flaky", "no search_space"),
         ("--model toy --objective sumary/error", "Did you mean 'summary/error'"),
         ("--model toy --objective summary/error+utility/link_auc", "better high"),

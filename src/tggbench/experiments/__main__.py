@@ -1,6 +1,8 @@
 """``python -m tggbench.experiments STAGE [DATASET [MODEL]]``, run beside a ``params.yaml``."""
 
 import argparse
+import atexit
+import gc
 import sys
 from pkgutil import resolve_name
 from typing import Any
@@ -93,6 +95,9 @@ def _run_fallible(stage: str, params: Params, target: list[str]) -> int:
 
 
 if __name__ == "__main__":
+    # A stage is short, and would spend a third of its time searching its imports for garbage.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         with ending_on_signals():
             sys.exit(main())
