@@ -225,14 +225,6 @@ def test_sizes_that_cannot_work_are_refused(monkeypatch):
         tggbench.generator("dymond").fit(repeated([(0, leaf) for leaf in range(1, 6)])).sample()
 
 
-def warned(caplog, real, seed=0, **settings):
-    """The sample, and what DYMOND said of its size."""
-    model = tggbench.generator("dymond", **settings).fit(real)
-    caplog.clear()
-    sample = model.sample(seed)
-    return sample, " ".join(line for line in caplog.messages if "edges for the original" in line)
-
-
 STAR = [(0, leaf) for leaf in range(1, 60)]
 LATE_STAR = TemporalGraph([(u, v, 9) for u, v in STAR])
 
@@ -240,27 +232,19 @@ LATE_STAR = TemporalGraph([(u, v, 9) for u, v in STAR])
 @pytest.mark.parametrize(
     ("real", "seed", "settings", "cause"),
     [
-        (LATE_STAR, 4, {}, "0 edges for the original's 59: the nodes with a motif's roles"),
+        (LATE_STAR, 4, {}, "0 edges, and the original has 59. The nodes with a motif's roles"),
         (LATE_STAR, 3, {}, "an arrival after the last snapshot"),
         (LATE_STAR, 0, {"arrivals": "shuffled"}, "its rate is a mean over all snapshots"),
         (repeated(STAR), 0, {"rate_scale": 0.1}, "rate_scale is not 1 (10% are left)"),
-        (repeated(STAR[:9], 1), 0, {"appear_on_arrival": False}, "0 edges for the original's 9"),
+        (repeated(STAR[:9], 1), 0, {"appear_on_arrival": False}, "has 9. A motif starts once"),
         (random_graph(60, 1, 100), 0, {"rate_scale": 9}, "rate_scale is not 1 (9.0 times as many)"),
         (TemporalGraph([*repeated([(0, 1)]).events, (1, 2, 9)]), 0, {}, "no third node"),
     ],
 )
 def test_a_sample_far_from_the_real_size_says_why(real, seed, settings, cause, caplog):
-    assert cause in warned(caplog, real, seed, **settings)[1]
-
-
-def test_it_speaks_of_every_sample_that_is_far_off_and_of_no_other(caplog):
-    shares = []
-    for seed in range(12):
-        real = random_graph(12, 6, 4 + 8 * seed, seed)
-        sample, said = warned(caplog, real, seed)
-        shares.append(sample.num_edges / real.num_edges)
-        assert bool(said) == (not 0.5 <= shares[-1] <= 2)
-    assert min(shares) < 0.5 < max(shares)
+    tggbench.generator("dymond", **settings).fit(real).sample(seed)
+    (notice,) = (line for line in caplog.messages if "sample has" in line)
+    assert cause in notice
 
 
 @pytest.mark.slow

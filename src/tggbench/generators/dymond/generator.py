@@ -62,11 +62,12 @@ class Dymond(Generator):
         events[:, :2] = self._linked_nodes[events[:, :2]]
         if missing := sum(n for name, n in sampler.report.items() if name.startswith("shortfall")):
             log.warning("DYMOND drew %d motifs too few: no other triple had their roles.", missing)
-        # The first checkpoints did not record the real size.
-        (real,) = self.curves.get("edges", [sampler.volume.fitted])
-        if why := replace(sampler.volume, real=real, distinct=len(events)).explanation():
-            log.warning("%s", why)
+        real = self._real_edges or sampler.volume.fitted  # the first checkpoints do not hold it
+        self._last_volume = replace(sampler.volume, real=real, distinct=len(events))
         return self.template.with_events(events, info=sampler.report)
+
+    def _why_off_size(self) -> str:
+        return self._last_volume.explanation()
 
     def _state(self) -> Mapping[str, AnyArray]:
         return {"linked_nodes": self._linked_nodes, **vars(self.module.fitted())}

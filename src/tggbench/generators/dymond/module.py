@@ -35,7 +35,7 @@ class DymondModule(LightningModule):
         (events,) = batch
         model = fit_motifs(events.cpu().numpy(), self.num_snapshots)
         self.set_fitted(vars(model))
-        fitted = {"edges": len(events), "mean_arrival": model.arrivals.mean()}
+        fitted = {"mean_arrival": model.arrivals.mean()}
         for position, shape in enumerate(("single_edges", "wedges", "triangles")):
             fitted[f"triples/{shape}"] = model.triples[position]
             fitted[f"rate/{shape}"] = model.rates[position]

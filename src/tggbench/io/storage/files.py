@@ -16,11 +16,6 @@ _PRIVATE, _AS_UMASK_ALLOWS = 0o600, 0o666
 _ACCESS_LIST = "system.posix_acl_access"
 
 
-def refuse_folder(path: Path) -> None:
-    if path.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder.")
-
-
 def require_writable(path: Path) -> None:
     """Refuse a file that ``atomic_path`` could not write. Call it before slow work.
 
