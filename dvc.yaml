@@ -10,7 +10,7 @@ stages:
     deps:
       - data
     outs:
-      - outputs/plan: {cache: false}
+      - outputs/plan
 
   fetch:
     foreach: ${datasets}
@@ -20,7 +20,7 @@ stages:
         - outputs/plan/datasets/${key}
       outs:
         - outputs/raw/${key}: {persist: true}
-        - outputs/status/fetch/${key}.json: &status {cache: false, persist: true}
+        - outputs/status/fetch/${key}.json: &status {persist: true}
 
   prepare:
     foreach: ${datasets}
@@ -52,6 +52,7 @@ stages:
       - tuned.yaml:
           - datasets.${item.dataset}.${item.model}
     outs:
+      - outputs/models/${item.dataset}/${item.model}: {persist: true}
       - outputs/generated/${item.dataset}/${item.model}: {persist: true}
       - outputs/status/generate/${item.dataset}/${item.model}.json: *status
 
@@ -109,16 +110,9 @@ stages:
     outs:
       - outputs/summary
       - outputs/plots
-    metrics:
       - outputs/metrics
-
-  track:
-    cmd: python -m tggbench.experiments track
-    always_changed: true
-    deps:
-      - outputs/summary
-    outs:
-      - outputs/tracked.json: {cache: false}
+    metrics:
+      - outputs/headline.json
 
   report:
     cmd: python -m tggbench.experiments report
@@ -127,6 +121,15 @@ stages:
       - outputs/summary
     outs:
       - outputs/report
+
+  track:
+    cmd: python -m tggbench.experiments track
+    always_changed: true
+    deps:
+      - outputs/summary
+      - outputs/report
+    outs:
+      - outputs/tracked.json
 
   finish:
     cmd: python -m tggbench.experiments finish

@@ -1,5 +1,5 @@
-# The stages of ../dvc.yaml, over this folder's params.yaml. The metrics and plots are plain
-# outputs here: DVC would warn of them in every `dvc metrics show` until the study had been run.
+# The stages of ../dvc.yaml, over this folder's params.yaml. The folder is a DVC project of its
+# own, so that DVC in the folder above does not miss the outputs of a study that was never run.
 stages:
   plan:
     cmd: python -m tggbench.experiments plan
@@ -7,7 +7,7 @@ stages:
     deps:
       - ../data
     outs:
-      - outputs/plan: {cache: false}
+      - outputs/plan
 
   fetch:
     foreach: ${datasets}
@@ -17,7 +17,7 @@ stages:
         - outputs/plan/datasets/${key}
       outs:
         - outputs/raw/${key}: {persist: true}
-        - outputs/status/fetch/${key}.json: &status {cache: false, persist: true}
+        - outputs/status/fetch/${key}.json: &status {persist: true}
 
   prepare:
     foreach: ${datasets}
@@ -49,6 +49,7 @@ stages:
       - tuned.yaml:
           - datasets.${item.dataset}.${item.model}
     outs:
+      - outputs/models/${item.dataset}/${item.model}: {persist: true}
       - outputs/generated/${item.dataset}/${item.model}: {persist: true}
       - outputs/status/generate/${item.dataset}/${item.model}.json: *status
 
@@ -183,14 +184,8 @@ stages:
       - outputs/summary
       - outputs/plots
       - outputs/metrics
-
-  track:
-    cmd: python -m tggbench.experiments track
-    always_changed: true
-    deps:
-      - outputs/summary
-    outs:
-      - outputs/tracked.json: {cache: false}
+    metrics:
+      - outputs/headline.json
 
   report:
     cmd: python -m tggbench.experiments report
@@ -199,6 +194,15 @@ stages:
       - outputs/summary
     outs:
       - outputs/report
+
+  track:
+    cmd: python -m tggbench.experiments track
+    always_changed: true
+    deps:
+      - outputs/summary
+      - outputs/report
+    outs:
+      - outputs/tracked.json
 
   finish:
     cmd: python -m tggbench.experiments finish

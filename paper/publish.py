@@ -27,7 +27,7 @@ _BLOCK = re.compile(r"(<!-- table: (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 def collect() -> None:
     """Split the summary of `make paper` into a small file for each dataset."""
-    summary = RESULTS.read_json(PAPER / layout.RESULTS)
+    summary = RESULTS.read_json(PAPER / layout.TIMED_RESULTS)
     if any(result["state"] not in (OK, SKIPPED) for result in summary["results"]):
         raise InputError("Some cells failed. Run `make paper` again, which says why.")
     results = [_without_bulk(result) for result in summary["results"] if result["state"] == OK]

@@ -115,6 +115,9 @@ class Result(Outcome):
     key: str | None = None
     graph: str | None = None
     graph_sha256: str | None = None
+    checkpoint: str | None = None
+    """The file of the fitted model, where that can be saved."""
+    checkpoint_sha256: str | None = None
     step: int = 0
 
     @property

@@ -103,7 +103,7 @@ class Project:
         return printed
 
     def results(self):
-        summary = json.loads((self.folder / "outputs/summary/results.json").read_text())
+        summary = json.loads((self.folder / "outputs/costs/results.json").read_text())
         return {(r["dataset"], r["model"], r["seed"]): r for r in summary["results"]}
 
     def runs(self, filter_string=""):

@@ -73,7 +73,9 @@ def test_from_a_killed_first_run_to_a_changed_setting(tmp_path, empty_store):
     assert len(project.runs("tags.current = 'true' and params.`tuned.trials` = '3'")) == 2
     assert "flaky" in (tmp_path / "outputs/report/report.html").read_text()
 
-    shown = json.loads(project.run("dvc", "metrics", "show", "--json"))[""]["data"]
+    shown = json.loads(project.run("dvc", "metrics", "show", "--json", "outputs/metrics"))[""][
+        "data"
+    ]
     errors = [project.results()["example", "rewire", s]["scores"]["summary/error"] for s in (0, 1)]
     mean = shown["outputs/metrics/example/rewire.full.json"]["data"]["summary/error"]
     assert mean == sum(errors) / 2
@@ -83,5 +85,4 @@ def test_from_a_killed_first_run_to_a_changed_setting(tmp_path, empty_store):
 def test_the_paper_runs_the_same_stages():
     quick, paper = (read_yaml(ROOT / folder / "dvc.yaml")["stages"] for folder in (".", "paper"))
     quick["plan"]["deps"] = ["../data"]
-    quick["summary"]["outs"] += quick["summary"].pop("metrics")
     assert quick == {name: paper[name] for name in quick}

@@ -9,11 +9,13 @@ import time
 import numpy as np
 import psutil
 import pytest
+from loopback import wait_for_the_end_of
 
 import tggbench
 from tggbench.datasets.catalogue import DATASETS
 from tggbench.experiments import __main__ as program
 from tggbench.experiments import layout
+from tggbench.experiments.costs import cost_of
 from tggbench.experiments.params import read_params
 from tggbench.experiments.stages import (
     audit,
@@ -154,7 +156,7 @@ def test_a_cells_peak_memory_is_not_inherited_from_its_launcher(project):
     ballast = b"x" * 600_000_000
     generation.generate(params_of(project), "example", "flaky")
     record = CELL.read(layout.generated("example", "flaky") / "flaky.full.0.json")
-    assert 0 < record.cost["peak_memory_mb"] < len(ballast) / 1e6
+    assert 0 < cost_of(record)["peak_memory_mb"] < len(ballast) / 1e6
 
 
 @pytest.mark.usefixtures("in_one_process")
@@ -162,10 +164,10 @@ def test_dear_groups_can_be_kept_to_the_first_seed(project):
     project.params["grid"]["seeds"] = [4, 2]
     project.params["evaluation"] |= {"metrics": ["quality", "temporal", "overlap"]}
     run_to_summary(params_of(project))
-    whole = json.loads(layout.RESULTS.read_text())["results"]
+    whole = json.loads(layout.TIMED_RESULTS.read_text())["results"]
     project.params["evaluation"]["first_seed_only"] = ["privacy"]
     run_to_summary(params_of(project))
-    first, later = json.loads(layout.RESULTS.read_text())["results"]
+    first, later = json.loads(layout.TIMED_RESULTS.read_text())["results"]
     assert first == whole[0]  # with its times, so it was not scored again
     assert later["evaluation"] == first["evaluation"] | {"metrics": ["quality", "temporal"]}
     overlaps = ("privacy/", "summary/copying")
@@ -188,7 +190,7 @@ def test_a_killed_stage_takes_its_worker_along(project):
     stage.kill()
     # The worker shares the stage's output, which would stay open for as long as it hangs.
     stage.communicate(timeout=60)
-    assert not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
+    wait_for_the_end_of([worker])
 
 
 def test_a_broken_file_fails_the_run(project, capsys):

@@ -12,6 +12,8 @@ LOCKS = OUTPUTS / "locks"
 METRICS = OUTPUTS / "metrics"
 RESULTS = OUTPUTS / "summary" / "results.json"
 RANKING = OUTPUTS / "summary" / "ranking.json"
+TIMED_RESULTS = OUTPUTS / "costs" / "results.json"
+HEADLINE = OUTPUTS / "headline.json"
 SCORES_CSV = OUTPUTS / "summary" / "scores.csv"
 ERROR_PLOT = OUTPUTS / "plots" / "error.json"
 TRACKED = OUTPUTS / "tracked.json"
@@ -31,6 +33,14 @@ def prepared(dataset: str) -> Path:
 
 def generated(dataset: str, group: str) -> Path:
     return OUTPUTS / "generated" / dataset / group
+
+
+def models(dataset: str, group: str) -> Path:
+    return OUTPUTS / "models" / dataset / group
+
+
+def cost(key: str | None) -> Path:
+    return OUTPUTS / "costs" / "cells" / f"{key}.json"
 
 
 def scores(dataset: str, group: str) -> Path:
@@ -67,6 +77,10 @@ class Cell:
     @property
     def graph_path(self) -> Path:
         return generated(self.dataset, self.group) / f"{self.model}.{self.mode}.{self.seed}.npz"
+
+    @property
+    def checkpoint_path(self) -> Path:
+        return models(self.dataset, self.group) / f"fit-{self.fit_seed}.npz"
 
     @property
     def record_path(self) -> Path:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from tggbench.errors import InputError
+from tggbench.experiments.forcing import forced_at
 from tggbench.experiments.layout import Cell
 from tggbench.experiments.params import Entry, Params
 from tggbench.io.storage.results import CELL, RecordFile
@@ -30,10 +31,13 @@ def digest(content: object) -> str:
 
 
 def finished(stored_as: RecordFile[_Keyed], path: Path, key: str | None) -> _Keyed | None:
-    """The record at ``path``, if it is a success with the inputs that ``key`` sums up."""
+    """The record at ``path``, if it is a success with the inputs that ``key`` sums up.
+
+    Under ``dvc repro --force`` there is none.
+    """
     with suppress(InputError):
         record = stored_as.read(path)
-        return record if record.is_ok and record.key == key else None
+        return record if record.is_ok and record.key == key and not forced_at() else None
     return None
 
 

@@ -2,15 +2,18 @@
 
 import logging
 from functools import partial
+from pathlib import Path
 
 from tggbench.analyses.fitting import Fit
 from tggbench.errors import reason_for
 from tggbench.experiments import layout
+from tggbench.experiments.costs import write_cell
 from tggbench.experiments.layout import Cell
-from tggbench.experiments.params import Entry, Params
+from tggbench.experiments.params import CONTROLS, Entry, Params
 from tggbench.experiments.provenance import stage_code
 from tggbench.experiments.records import cells_of, digest, finished, keep_only, stage_outcome
 from tggbench.experiments.running.isolation import peak_memory_mb, run_limited
+from tggbench.generators.base import Generator
 from tggbench.graph import without_last
 from tggbench.io.storage.files import sha256_of
 from tggbench.io.storage.results import CELL, STATUS
@@ -31,19 +34,20 @@ def generate(params: Params, dataset: str, group: str) -> Outcome:
     done = [cell for cell in cells if _is_done(cell, inputs[cell].key)]
     kept = [path for cell in done for path in (cell.graph_path, cell.record_path)]
     keep_only(layout.generated(dataset, group), kept)
+    if group != CONTROLS:
+        keep_only(layout.models(dataset, group), [cell.checkpoint_path for cell in done])
 
     fits: dict[tuple[str, int], dict[Cell, Result]] = {}
-    for cell in (cell for cell in cells if cell not in done):
+    for cell in cells:
         fits.setdefault((cell.model, cell.fit_seed), {})[cell] = inputs[cell]
-    for todo in fits.values():
+    for of_fit in (of_fit for of_fit in fits.values() if of_fit.keys() - done):
         if data is None:
             unfinished = outcome(SKIPPED, prepared.reason)
         else:
-            work = partial(
-                _fit_and_sample, cells[next(iter(todo))], params.evaluation.holdout, todo
-            )
+            contender = cells[next(iter(of_fit))]
+            work = partial(_fit_and_sample, contender, params.evaluation.holdout, of_fit)
             unfinished = outcome(FAILED, run_limited(work, params.limits))
-        for cell, about in todo.items():
+        for cell, about in of_fit.items():
             if not cell.record_path.exists():
                 CELL.write(cell.record_path, about | unfinished)
     return stage_outcome(cell.record_path for cell in cells)
@@ -62,24 +66,47 @@ def _inputs(params: Params, cell: Cell, contender: Entry, data: str | None, code
 
 def _is_done(cell: Cell, key: str | None) -> bool:
     result = finished(CELL, cell.record_path, key)
-    if result is None or not cell.graph_path.is_file():
-        return False
-    return result.graph_sha256 == sha256_of(cell.graph_path)
+    return (
+        result is not None
+        and result.graph_sha256 == _hash_if_there(cell.graph_path)
+        and result.checkpoint_sha256 in (None, _hash_if_there(cell.checkpoint_path))
+    )
 
 
-def _fit_and_sample(contender: Entry, holdout: float, todo: dict[Cell, Result]) -> None:
-    ((dataset, seed),) = {(cell.dataset, cell.fit_seed) for cell in todo}
+def _hash_if_there(path: Path) -> str | None:
+    return sha256_of(path) if path.is_file() else None
+
+
+def _fit_and_sample(contender: Entry, holdout: float, cells: dict[Cell, Result]) -> None:
+    ((dataset, seed),) = {(cell.dataset, cell.fit_seed) for cell in cells}
     real = read_stored(layout.prepared(dataset))
     if contender.tuned and contender.tuned.data_hash not in (None, real.fingerprint):
         log.warning("%s has changed since %s was tuned on it.", dataset, contender.label)
     log.info("Fitting %s on %s.", contender.label, dataset)
     fit = Fit(contender.new(), without_last(real, holdout), seed)
+    saved = _save(fit.model, next(iter(cells)))
+    # If this fit differs from the one before, as a private one does, the kept samples are not its.
+    todo = {cell: about for cell, about in cells.items() if not _is_done(cell, about.key)}
+    for path in (path for cell in todo for path in (cell.record_path, cell.graph_path)):
+        path.unlink(missing_ok=True)
     for cell, about in todo.items():
         try:
-            result = about | outcome(OK) | _sample(fit, cell)
+            result = about | outcome(OK) | saved | _sample(fit, cell)
         except Exception as error:
             result = about | outcome(FAILED, reason_for(error))
-        CELL.write(cell.record_path, result | Result(data_hash=real.data_hash))
+        write_cell(cell.record_path, result | Result(data_hash=real.data_hash))
+
+
+def _save(model: Generator, cell: Cell) -> Result:
+    if cell.group == CONTROLS or not model.can_be_saved():
+        return Result()
+    path = cell.checkpoint_path
+    try:
+        model.save(path)
+    except Exception as error:  # a user's state that is no array must not cost them their scores
+        log.warning("%s was not saved. %s", cell.model, reason_for(error))
+        return Result()
+    return Result(checkpoint=path.as_posix(), checkpoint_sha256=sha256_of(path))
 
 
 def _sample(fit: Fit, cell: Cell) -> Result:

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from tggbench.errors import InputError
+from tggbench.experiments.forcing import forced_at
 from tggbench.experiments.records import digest
 from tggbench.io.storage.formats import Format
 from tggbench.scores import Arrays
@@ -25,8 +26,9 @@ class FolderMemo:
         self.folder.mkdir(parents=True, exist_ok=True)
         # A stage beside this one may be training the same network.
         with FileLock(path.with_suffix(".lock")):
-            with suppress(InputError):  # absent or damaged
-                return MEMO.read_archive(path)[1]
+            with suppress(InputError, FileNotFoundError):  # damaged or absent
+                if path.stat().st_mtime >= (forced_at() or 0):
+                    return MEMO.read_archive(path)[1]
             arrays = compute()
             MEMO.write_archive(path, {"name": name}, arrays)
             return arrays

@@ -2,11 +2,12 @@
 
 import logging
 from functools import cache, partial
-from time import process_time
+from time import perf_counter, process_time
 from typing import TYPE_CHECKING
 
 from tggbench.errors import reason_for
 from tggbench.experiments import layout
+from tggbench.experiments.costs import write_cell
 from tggbench.experiments.layout import Cell
 from tggbench.experiments.params import EvaluationParams, Params
 from tggbench.experiments.provenance import scorers_of, stage_code
@@ -31,7 +32,7 @@ def evaluate(params: Params, dataset: str, group: str) -> Outcome:
     for cell in cells_of(params, dataset, group):
         sample = CELL.read(cell.record_path)
         settings = _settings_for(params, cell).model_dump(mode="json")
-        key = digest([sample.key, sample.graph_sha256, PROTOCOL, settings, code])
+        key = digest([sample.as_json(), PROTOCOL, settings, code])
         cells[cell] = sample | Result(protocol=PROTOCOL, evaluation=settings, key=key)
     done = [cell for cell, about in cells.items() if finished(CELL, cell.result_path, about.key)]
     keep_only(layout.scores(dataset, group), [cell.result_path for cell in done])
@@ -69,13 +70,15 @@ def _score(dataset: str, params: Params, todo: dict[Cell, Result]) -> None:
     evaluator_with = cache(partial(evaluator_for, params, dataset, portraits=True))
     for cell, about in todo.items():
         log.info("Scoring %s.", cell)
-        evaluator, start = evaluator_with(_settings_for(params, cell).metrics), process_time()
+        evaluator = evaluator_with(_settings_for(params, cell).metrics)
+        clocks = {"score_seconds": perf_counter, "score_cpu_seconds": process_time}
+        start = {name: clock() for name, clock in clocks.items()}
         try:
             result = evaluator.result(read_stored(cell.graph_path), cell.fit_seed) | about
-            result |= Result(cost=about.cost | {"score_cpu_seconds": process_time() - start})
+            result |= Result(cost={name: clock() - start[name] for name, clock in clocks.items()})
         except Exception as error:
             result = about | _failure(reason_for(error))
-        CELL.write(cell.result_path, result)
+        write_cell(cell.result_path, result)
 
 
 def _failure(reason: str | None) -> Outcome:

@@ -38,7 +38,7 @@ _SOURCE = {"mlflow.source.name": "dvc repro"}
 
 
 def track(params: Params) -> None:
-    results = Results.load(layout.RESULTS)
+    results = Results.load(layout.TIMED_RESULTS)
     tracked = _mirror(params.tracking, results, _cell_run)
     if results.analyses:
         tracked += _mirror(params.tracking.beside("analyses"), results.analyses, _analysis_run)
