@@ -92,6 +92,7 @@ def _program(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(50_000)  # importing and compiling make many objects, and little garbage
     atexit.register(gc.freeze)  # or exiting spends half a second on collecting Numba's objects
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names need not fit the locale

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -62,12 +63,16 @@ def activity(edges: Ints, caption: str) -> Picture:
 
 
 def spread(counts: Ints, names: tuple[str, str], caption: str) -> Picture:
-    """A histogram of the counts above 0, in classes that grow fourfold if need be."""
-    axes, top = new_axes(260, 160, (44, 30, 12, 12)), int(counts.max())
-    factor = 2 if top <= 32 else 4
+    """A histogram of the counts above 0, in at most about six classes, each wider than the last."""
+    axes, top = new_axes(260, 160, (44, 42, 12, 12)), int(counts.max())
+    factor = 2 if top <= 32 else 4 if top <= 1024 else 16
     cuts = factor ** np.arange(int(np.ceil(np.log(top) / np.log(factor) - 1e-9)) + 1)
     heights = np.bincount(np.searchsorted(cuts, counts[counts > 0]), minlength=len(cuts))
-    axes.bar(["1", *(f"≤{cut:,}" for cut in cuts[1:])], heights, color=GENERATED)
+    axes.bar(
+        ["1", *(f"{low + 1}\nto {high}" if high > 2 else "2" for low, high in pairwise(cuts))],
+        heights,
+        color=GENERATED,
+    )
     axes.set(xlabel=names[0], ylabel=names[1])
     return picture(axes, caption)
 

@@ -63,7 +63,7 @@ class Handover:
                 # Someone else's settings could hold a path or an id.
                 "settings": recorded(model.settings) if is_built_in(model.name) else None,
                 "seed": self.seed,
-                "given": list(model.given),
+                "given": [] if guarantee else list(model.given),
                 "dressed": graph.interactions is not None and "times" not in model.makes,
             },
             "guarantee": guarantee and guarantee.model_dump(mode="json"),
