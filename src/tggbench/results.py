@@ -1,6 +1,6 @@
 """The one shape that scores travel in. ``io.storage.results`` has its stored forms."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
@@ -85,7 +85,11 @@ class Result(Outcome):
     """The fingerprint of the original's interactions, if it has them."""
     info: dict[str, Any] = {}
     curves: dict[str, list[float | None]] = {}
+    """``curve_steps`` says when each value was logged."""
     cost: dict[str, float | None] = {}
+    fit_device: str | None = None
+    scoring_device: str | None = None
+    """``cuda`` if any of our scores used the GPU."""
     protocol: int | None = None
     evaluation: dict[str, Any] = {}
     """The settings of the scoring."""
@@ -124,9 +128,36 @@ class Result(Outcome):
     def name(self) -> str:
         return self.model
 
+    @property
+    def curve_steps(self) -> dict[str, list[int]]:
+        return steps_of(self.curves)
+
     def __repr_args__(self) -> Any:
         shown = ("model", "mode", "seed", "state", "reason", "scores")
         return [(name, value) for name in shown if (value := getattr(self, name)) is not None]
+
+
+def is_step(curve: str) -> bool:
+    """Whether the curve of this name holds the optimiser's steps of its neighbours."""
+    return curve.rpartition("/")[2] == "step"
+
+
+def steps_of(curves: Mapping[str, Sequence[float | None]]) -> dict[str, list[int]]:
+    """The step of each value: from the nearest curve of steps, or else its position.
+
+    >>> steps_of({"step": [25, 40], "train/loss": [3, 2], "a/step": [7], "a/b/c": [1], "n": [9]})
+    {'train/loss': [25, 40], 'a/b/c': [7], 'n': [0]}
+    """
+
+    def steps(name: str) -> list[int]:
+        parts, length = name.split("/"), len(curves[name])
+        for depth in reversed(range(len(parts))):
+            found = curves.get("/".join([*parts[:depth], "step"]), ())
+            if len(known := [int(step) for step in found if step is not None]) == length:
+                return known
+        return list(range(length))
+
+    return {name: steps(name) for name in curves if not is_step(name)}
 
 
 class Analysis(Outcome):

@@ -72,7 +72,7 @@ def test_trained_vectors_tell_communities_apart(rng):
     vectors, curves = embed_nodes(two_communities(), settings, rng, "cpu")
     u, v = np.triu_indices(60, 1)
     assert roc_auc_score(u // 30 != v // 30, cdist(vectors, vectors, "cosine")[u, v]) > 0.9
-    assert curves["train/loss"][-1] < curves["train/loss"][0] < np.log(2)
+    assert curves["sage/train/loss"][-1] < curves["sage/train/loss"][0] < np.log(2)
 
 
 @pytest.mark.parametrize("size", [4, 128])

@@ -27,6 +27,7 @@ def torch_calls(request, monkeypatch):
     monkeypatch.setattr(gpu, "sum_tiles", on_device)
     monkeypatch.setattr(gpu, "_TILE", 32)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr("tggbench.training.runtime._gpu_fault", lambda: None)
     return calls
 
 

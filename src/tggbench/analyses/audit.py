@@ -23,7 +23,8 @@ class Audit:
 
     def score(self, sample: TemporalGraph) -> Result:
         """Attack a sample of ``model``."""
-        return self._terms | result_of(self._membership.score(sample), Catalogue())
+        places = Result(fit_device=self.model.fit_device, scoring_device="cpu")
+        return self._terms | result_of(self._membership.score(sample), Catalogue()) | places
 
 
 def audit(

@@ -30,7 +30,10 @@ class Fit:
             for name, curve in self.model.curves.items()
         }
         info = {"edges": graph.num_edges, **graph.info}
-        return graph, Result(info=info, curves=curves, cost={**self._cost, **cost})
+        device = self.model.fit_device
+        return graph, Result(
+            info=info, curves=curves, cost={**self._cost, **cost}, fit_device=device
+        )
 
 
 def _with_cost(name: str, work: Callable[[], _T]) -> tuple[_T, dict[str, float]]:

@@ -3,15 +3,16 @@
 import logging
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from tggbench.arrays import AnyArray
 from tggbench.errors import InputError
 from tggbench.generators.dressing import Dressing
 from tggbench.generators.guarantee import Guarantee
+from tggbench.generators.resume_file import ResumeFile
 from tggbench.generators.search import SearchSpace
 from tggbench.graph import MAX_SNAPSHOTS, TemporalGraph, require_graph
 from tggbench.io.storage.formats import Format
@@ -19,6 +20,12 @@ from tggbench.io.storage.stored import pack, unpack
 from tggbench.plugins import address_of
 from tggbench.settings import Settings
 from tggbench.training.devices import check_device
+from tggbench.training.listening import watchers
+from tggbench.training.options import FitOptions, TrainWith, applying, listed
+
+if TYPE_CHECKING:
+    from pytorch_lightning import Callback
+    from pytorch_lightning.loggers import Logger
 
 log = logging.getLogger(__name__)
 
@@ -70,6 +77,8 @@ class Generator(ABC):
 
     guarantee: Guarantee | None = None
     """Set by the constructor where the settings make a fit differentially private."""
+    fit_device: str | None = None
+    """Where the last fit ran. None if that is not known."""
     _real_edges: int | None = None
     _dressing: Dressing | None = None
 
@@ -91,7 +100,25 @@ class Generator(ABC):
         """The fingerprint of the graph that was fitted or, with a guarantee, of ``template``."""
         self._template: TemporalGraph | None = None
 
-    def fit(self, graph: TemporalGraph, *, seed: int = 0, device: str = "auto") -> Self:
+    def fit(
+        self,
+        graph: TemporalGraph,
+        *,
+        seed: int = 0,
+        device: str = "auto",
+        callbacks: "Callback | Sequence[Callback] | None" = None,
+        logger: "Logger | Sequence[Logger] | None" = None,
+        trainer_options: Mapping[str, Any] | None = None,
+        train_with: TrainWith | None = None,
+        resume: str | os.PathLike[str] | None = None,
+    ) -> Self:
+        """Learn from ``graph``.
+
+        ``callbacks``, ``logger`` and ``trainer_options`` go to the Lightning ``Trainer`` of each
+        stage. Or ``train_with(module, batches)`` runs each stage under a ``Trainer`` of your own.
+        A neural model keeps its progress in the file ``resume``, carries on from there if the file
+        exists, and deletes it at the end.
+        """
         require_graph(graph)
         # With a guarantee, even a refusal must not depend on the edges.
         if not (self.guarantee or graph.num_edges):
@@ -105,18 +132,40 @@ class Generator(ABC):
         seed = checked_seed(seed)
         if device == "cuda" and not self.uses_gpu:
             log.warning("%s has no use for a GPU, and runs on the CPU.", self.name)
-        self.device, self.curves, self.data_fingerprint = device, {}, None
+        options = FitOptions(
+            listed(callbacks), listed(logger), trainer_options or {}, train_with, watchers()
+        )
+        if options.concern_lightning or resume is not None:
+            options.settings = self._saved_settings()
+        used, file = self._device_for(device), None
+        if resume is not None:
+            fit = {"model": self.name, "settings": options.settings, "seed": seed, "device": used}
+            options.store = file = ResumeFile(Path(resume), fit | {"graph": graph.fingerprint})
+        self.device, self.fit_device, self.curves, self.data_fingerprint = device, used, {}, None
         self._template = self._kept_of(graph)
         if self.guarantee:
             self.guarantee = self.guarantee.on(graph)
             log.warning(self.guarantee.notice)
-        self._fit(graph, seed)
+        with applying(options):
+            self._fit(graph, seed)
+        if options.concern_lightning and not options.has_trained:
+            log.warning(
+                "%s ran no Trainer, so it had no use for what was meant for one.", self.name
+            )
         self._dressing = None
         if graph.interactions is not None and "times" not in self.makes:
             self._dressing = Dressing.fit(graph)
         self._real_edges = None if self.guarantee else graph.num_edges
         self.data_fingerprint = (self.template if self.guarantee else graph).fingerprint
+        if file:
+            file.delete()
         return self
+
+    def _device_for(self, asked: str) -> str | None:
+        """What an outside generator makes of ``auto`` is its own affair."""
+        if not self.uses_gpu:
+            return "cpu"
+        return None if asked == "auto" else asked
 
     def could_be_of(self, graph: TemporalGraph) -> bool:
         """Whether it was fitted on this graph, as far as what it keeps can tell."""
@@ -189,6 +238,7 @@ class Generator(ABC):
             "settings": self._saved_settings(),
             "data_fingerprint": self.data_fingerprint,
             "curves": self.curves,
+            "fit_device": self.fit_device,
             "template": template,
             "real_edges": self._real_edges,
             **self._additions(),
@@ -263,7 +313,7 @@ class Generator(ABC):
         model._template = unpack(header["template"], section("template."))
         model._restore(section("state."))
         model._restore_additions(header)
-        model._real_edges = header.get("real_edges")
+        model._real_edges, model.fit_device = header.get("real_edges"), header.get("fit_device")
         model.curves, model.data_fingerprint = header["curves"], header["data_fingerprint"]
         return model
 

@@ -7,7 +7,7 @@ from pytorch_lightning import LightningModule
 
 from tggbench.arrays import AnyArray
 from tggbench.training.runtime import weights_of
-from tggbench.training.trainer import run_trainer
+from tggbench.training.trainer import log_point, run_trainer
 
 
 class CountingModule(LightningModule):
@@ -27,8 +27,7 @@ class CountingModule(LightningModule):
     def training_step(self, batch: torch.Tensor) -> None:
         tables, figures = self.count(batch.cpu().numpy())
         self.set_tables(tables)
-        for logger in self.loggers:  # self.log would round large counts to float32
-            logger.log_metrics(dict(figures))
+        log_point(self, figures)
 
     def fit(self, rows: AnyArray) -> dict[str, list[float]]:
         """Count under a ``Trainer``, and return the curves."""

@@ -14,7 +14,7 @@ from tggbench.compiled import map_in_threads, thread_count
 from tggbench.kernel.bags import Bags
 from tggbench.kernel.recursion import add_tile
 from tggbench.kernel.settings import KernelSettings, NodeSettings
-from tggbench.training.devices import check_device
+from tggbench.training.devices import check_device, note_device
 
 _TILE = 256
 # About a millisecond on one core. Less work would not pay for the trip to a GPU and back.
@@ -40,6 +40,7 @@ def gram(first: Bags, second: Bags, settings: NodeSettings, device: str = "cpu")
     if _uses_gpu(device, pairs):
         from tggbench.kernel.gpu import sum_tiles
 
+        note_device("cuda")
         sums = sum_tiles(first, second, settings, "cuda")
     else:
         sums = _sum_tiles(first, second, settings)

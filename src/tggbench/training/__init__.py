@@ -1,4 +1,4 @@
 """What every trained network shares.
 
-Only ``devices``, ``listening`` and ``memory`` import without torch.
+Only ``devices``, ``listening``, ``memory`` and ``options`` import without torch.
 """

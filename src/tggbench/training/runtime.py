@@ -1,8 +1,10 @@
 """Devices, seeds and weights: the state that torch keeps outside a module's mathematics."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 import torch
@@ -12,16 +14,39 @@ from tggbench.arrays import AnyArray
 from tggbench.compiled import thread_count
 from tggbench.errors import InputError
 
+log = logging.getLogger(__name__)
+
 _turn = threading.RLock()
 
 
 def resolve_device(device: str) -> str:
-    """Turn ``auto`` into ``cpu`` or ``cuda``."""
-    if device == "cuda" and not torch.cuda.is_available():
+    """Turn ``auto`` into ``cpu``, or into ``cuda`` if there is a GPU that works."""
+    if device == "cpu" or (device == "auto" and not torch.cuda.is_available()):
+        return "cpu"
+    if not torch.cuda.is_available():
         raise InputError("PyTorch sees no CUDA GPU here. Use the device cpu or auto.")
-    if device == "auto":
-        return "cuda" if torch.cuda.is_available() else "cpu"
-    return device
+    if (fault := _gpu_fault()) is None:
+        return "cuda"
+    if device == "cuda":
+        raise InputError(f"The GPU fails a small test: {fault}. Use the device cpu or auto.")
+    _say_that_auto_falls_back(fault)
+    return "cpu"
+
+
+@cache
+def _gpu_fault() -> str | None:
+    """PyTorch also sees a GPU that is full, or too old or too new for its kernels."""
+    try:
+        ones = torch.ones(2, 2, dtype=torch.float32, device="cuda")
+        total = (ones @ ones).sum().item()
+    except Exception as error:  # torch raises several unrelated kinds here
+        return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+    return None if total == 8 else f"it gave {total} for a sum of 8"
+
+
+@cache
+def _say_that_auto_falls_back(fault: str) -> None:
+    log.warning("The GPU fails a small test, so the CPU is used: %s.", fault)
 
 
 @contextmanager

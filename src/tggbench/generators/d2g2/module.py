@@ -35,7 +35,6 @@ class D2g2Module(Learner):
     def __init__(self, network: Network, settings: D2g2Settings) -> None:
         super().__init__()
         self.network, self.settings = network, settings
-        self._step = 0
         is_large = len(network.edge_encoder.embedding) >= _LARGE_GRAPH_NODES
         self._penalty = _EXCESS_RATE_PENALTY if is_large else 0.0
 
@@ -57,16 +56,14 @@ class D2g2Module(Learner):
             device=device,
             clip=_MAX_GRADIENT_NORM,
         )
-        early = run(steps=first_leg, label="d2g2 (part 1 of 2)")
+        early = run(steps=first_leg, label="d2g2 (part 1 of 2)", rename=_as_early)
         curves = run(
             steps=steps - first_leg,
             label="d2g2 (part 2 of 2)",
             validation=validation,
             patience=self.settings.patience,
         )
-        if curves:
-            curves["step"] = [first_leg + step for step in curves["step"]]
-        return curves | {f"early/{k.removeprefix('train/')}": curve for k, curve in early.items()}
+        return curves | early
 
     def losses(self, batch: Batch) -> Mapping[str, Tensor]:
         visible = batch.observed.visible
@@ -108,14 +105,14 @@ class D2g2Module(Learner):
     @property
     def kl_weight(self) -> float:
         warmup_steps = max(self.settings.warmup * self.settings.steps, 1)
-        return self.settings.kl_weight * min((self._step + 1) / warmup_steps, 1)
+        return self.settings.kl_weight * min((self.steps_taken + 1) / warmup_steps, 1)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return self._adam
 
     def on_train_batch_end(self, *_: Any, **__: Any) -> None:
-        self._step += 1
-        share = (1 + math.cos(math.pi * self._step / self.settings.steps)) / 2
+        super().on_train_batch_end()
+        share = (1 + math.cos(math.pi * self.steps_taken / self.settings.steps)) / 2
         for group in self._adam.param_groups:
             group["lr"] = share * group["first_lr"]
 
@@ -141,6 +138,10 @@ class D2g2Module(Learner):
             inputs = latents.inputs("node")[batch.slots]
             nll["features"] = self.network.feature_decoder(inputs, batch.features)
         return nll, edges.excess_rate
+
+
+def _as_early(name: str) -> str:
+    return f"early/{name.removeprefix('train/')}"
 
 
 def _mixed(nll: Tensor) -> Tensor:

@@ -47,7 +47,7 @@ class DamnetsModule(Learner):
 
     def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
         super().optimizer_step(*args, **kwargs)
-        share = 1 / min(1 + self.global_step // 8, _AVERAGED_STEPS)  # soon forgets the start
+        share = 1 / min(1 + self.steps_taken // 8, _AVERAGED_STEPS)  # soon forgets the start
         for mean, weight in zip(self.average.parameters(), self.network.parameters(), strict=True):
             mean.lerp_(weight.detach(), share)
 

@@ -9,6 +9,7 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from tggbench.arrays import AnyArray, Ints
 from tggbench.generators.dymond.fitting import ROLES, MotifModel, fit_motifs
+from tggbench.training.trainer import log_point
 
 
 class DymondModule(LightningModule):
@@ -39,9 +40,7 @@ class DymondModule(LightningModule):
         for position, shape in enumerate(("single_edges", "wedges", "triangles")):
             fitted[f"triples/{shape}"] = model.triples[position]
             fitted[f"rate/{shape}"] = model.rates[position]
-        # Not self.log, which would round large counts to float32.
-        for logger in self.loggers:
-            logger.log_metrics({name: float(value) for name, value in fitted.items()})
+        log_point(self, fitted)
 
     def set_fitted(self, arrays: Mapping[str, AnyArray]) -> None:
         self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})

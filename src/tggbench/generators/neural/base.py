@@ -40,10 +40,15 @@ class NeuralGenerator(Generator):
     @abstractmethod
     def _set_learned(self, arrays: Mapping[str, AnyArray]) -> None: ...
 
-    def _fit(self, graph: TemporalGraph, seed: int) -> None:
-        from tggbench.training.runtime import resolve_device, seeded
+    def _device_for(self, asked: str) -> str:
+        from tggbench.training.runtime import resolve_device
 
-        device = resolve_device(self.device)
+        return resolve_device(asked)
+
+    def _fit(self, graph: TemporalGraph, seed: int) -> None:
+        from tggbench.training.runtime import seeded
+
+        device = self._device_for(self.device)
         self._linked_nodes = graph.linked_nodes
         with seeded(seed, device):
             self._train(linked_part(graph), np.random.default_rng(seed), device)

@@ -19,6 +19,7 @@ from tggbench.metrics.privacy.nearest.bounds import Singles
 from tggbench.metrics.privacy.nearest.search import SeriesIndex, two_nearest_points
 from tggbench.metrics.privacy.nearest.shortlist import SHORTLIST, ShortlistIndex, gains_by_shortlist
 from tggbench.scores import Memo, Scores, no_memo
+from tggbench.training.devices import note_device
 from tggbench.training.runtime import resolve_device
 
 ROUNDING = 1e-6
@@ -102,6 +103,7 @@ class _Space:
         )
 
     def score(self, generated: TemporalGraph) -> Scores:
+        note_device(self._device)
         try:
             self._inputs.require_in(generated, self._original)
             graph = encodable_part(generated, "The generated graph")

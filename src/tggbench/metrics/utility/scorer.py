@@ -15,6 +15,7 @@ from tggbench.metrics.networks.settings import EncoderSettings
 from tggbench.metrics.utility.link_forecasting import LinkForecasting
 from tggbench.metrics.utility.node_classification import NodeClassification
 from tggbench.scores import Arrays, Memo, Scores, no_memo
+from tggbench.training.devices import note_device
 from tggbench.training.runtime import resolve_device
 
 _Task: TypeAlias = LinkForecasting | NodeClassification
@@ -53,6 +54,7 @@ class Utility:
 
     def score(self, generated: TemporalGraph) -> Scores:
         require_graph(generated)
+        note_device(self._device)
         result = Scores()
         for task in self._chosen:
             kind, suffix = _TRAININGS[task]

@@ -11,7 +11,6 @@ from torch.optim import Adam, Optimizer
 from tggbench.generators.tigger.inductive import wgan
 from tggbench.generators.tigger.settings import InductiveSettings
 from tggbench.training.learner import Learner, train
-from tggbench.training.listening import listening
 
 _CRITIC_STEPS = 4
 _BATCH_SIZE = 256
@@ -66,18 +65,17 @@ def train_wgan(
     critic = wgan.new_critic(settings.embedding_size)
     learner = WganLearner(generator, critic, settings.wgan_learning_rate)
     judged = torch.from_numpy(rng.permutation(len(vectors))[:_MMD_SIZE])
-    # The MMD is on training data, so it is no validation loss, and tuning must not hear of it.
-    with listening(lambda check, loss: None):
-        curves = train(
-            learner,
-            _batches(vectors),
-            steps=settings.wgan_steps,
-            check_every=_CHECK_EVERY,
-            device=device,
-            label="tigger-i: WGAN",
-            validation=[VectorBatch(vectors[judged], torch.randn(_MMD_SIZE, wgan.NOISE_SIZE))],
-        )
-    return {name.replace("validation/loss", "mmd"): curve for name, curve in curves.items()}
+    return train(
+        learner,
+        _batches(vectors),
+        steps=settings.wgan_steps,
+        check_every=_CHECK_EVERY,
+        device=device,
+        label="tigger-i: WGAN",
+        validation=[VectorBatch(vectors[judged], torch.randn(_MMD_SIZE, wgan.NOISE_SIZE))],
+        # The MMD is on training data, so it is no validation loss, and tuning must not hear of it.
+        rename=lambda name: f"wgan/{name.replace('validation/loss', 'mmd')}",
+    )
 
 
 def _batches(vectors: Tensor) -> Iterator[VectorBatch]:

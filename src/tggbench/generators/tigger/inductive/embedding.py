@@ -69,6 +69,7 @@ def embed_nodes(
         check_every=_CHECK_EVERY,
         device=device,
         label="tigger-i: GraphSAGE",
+        rename=lambda name: f"sage/{name}",
     )
     with torch.no_grad():
         return sage(), curves

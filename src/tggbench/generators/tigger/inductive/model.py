@@ -54,9 +54,7 @@ class InductiveModel(nn.Module):
         curves = train_on_walks(
             model.network, index, settings, rng, label="tigger-i: walks", device=device
         )
-        for stage, named in {"sage": sage_curves, "wgan": wgan_curves}.items():
-            curves |= {f"{stage}/{name}": curve for name, curve in named.items()}
-        return model, curves
+        return model, curves | sage_curves | wgan_curves
 
     def new_nodes(self, count: int, *, flat: bool) -> NewNodes:
         require_memory(
