@@ -23,7 +23,7 @@ export MLFLOW_DISABLE_TELEMETRY := true
 export MLFLOW_DISABLE_AGENT_HINT := true
 export MLFLOW_MODEL_CATALOG_URI :=
 
-.PHONY: repro paper results tune ui test test-slow lint bench install help
+.PHONY: repro paper results tune ui experiments test test-slow lint bench install help
 .NOTPARALLEL:
 
 # `check` goes first because it explains a misspelt key better than DVC does.
@@ -49,6 +49,9 @@ tune: $(INSTALLED) ## Tune MODEL=tigger; also DATASET, TRIALS, JOBS, SCHEDULER, 
 
 ui: $(INSTALLED) ## Compare the runs in MLflow; PORT=5000
 	@"$(BIN)/python" -m tggbench.experiments ui --port $(PORT)
+
+experiments: $(INSTALLED) ## Show DVC's experiments, with just the scores and settings that differ
+	@cd "$(PROFILE)" && "$(BIN)/dvc" exp show --only-changed --drop 'outputs/|Created|Executor'
 
 test: $(INSTALLED) ## Run the tests
 	$(PYTEST)
@@ -90,10 +93,9 @@ install: $(INSTALLED) ## Only create .venv and install
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
 
-$(INSTALLED): pyproject.toml constraints.txt
-	@echo "Installing into $(VENV). The first time, this takes a few minutes."
-	test -x "$(BIN)/pip" || $(PYTHON) -m venv "$(VENV)"
-	"$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
-	@# Its declared dependencies compile for a quarter of an hour, and the cells that we use need none.
-	"$(BIN)/python" -m pip install --quiet --no-deps torch-geometric-temporal==0.56.2
-	touch "$@"
+# A venv stops working when its folder moves, or its Python is removed.
+BROKEN := $(shell "$(BIN)/dvc" --version >/dev/null 2>&1 || echo broken)
+.PHONY: broken
+
+$(INSTALLED): pyproject.toml constraints.txt $(BROKEN)
+	@sh install.sh "$(PYTHON)" "$(VENV)"

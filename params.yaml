@@ -30,6 +30,9 @@ datasets:
 #   dymond_dense: {generator: dymond, rate_scale: 2}
 # To be quick, the neural models train for less than their defaults, which paper/params.yaml uses.
 models:
+  likeness: {}
+  etn-gen: {}
+  mtm: {}
   tigger: {epochs: 5, width: 64, walks_per_event: 5}
   tigger-i: {epochs: 3, width: 64, walks_per_event: 5, wgan_steps: 150, embedding_steps: 100}
   damnets: {steps: 150}

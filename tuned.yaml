@@ -1,7 +1,7 @@
-# `make tune` writes the best settings here, and they override those of params.yaml.
-# To go back to those, replace an entry by {}.
+# `make tune` writes the best settings here. They override what params.yaml held then (`over`),
+# but not a value that you give it later. To go back to params.yaml, replace an entry by {}.
 format: tggbench-tuned
-version: 1
+version: 2
 datasets:
   collegemsg:
     dymond: {}
@@ -10,6 +10,9 @@ datasets:
     damnets: {}
     age: {}
     d2g2: {}
+    likeness: {}
+    etn-gen: {}
+    mtm: {}
   england_covid:
     dymond: {}
     tigger: {}
@@ -17,3 +20,6 @@ datasets:
     damnets: {}
     age: {}
     d2g2: {}
+    likeness: {}
+    etn-gen: {}
+    mtm: {}

@@ -21,6 +21,11 @@ models:
   damnets: {}
   age: {}
   d2g2: {}
+  # Not of the study.
+  likeness: {}
+  likeness-private: {generator: likeness, epsilon: 3}
+  etn-gen: {}
+  mtm: {}
 
 controls:
   copy: {}

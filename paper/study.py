@@ -21,6 +21,10 @@ MODELS = {
     "damnets": "DAMNETS",
     "age": "AGE",
     "d2g2": "D2G2",
+    "likeness": "Likeness",
+    "likeness-private": "Likeness, epsilon 3",
+    "etn-gen": "ETN-gen",
+    "mtm": "MTM",
 }
 
 
@@ -32,6 +36,9 @@ class Study:
             # More than one would mean that the cells were not scored alike.
             (self.comparisons[dataset],) = comparisons_by_dataset(results)
         self.analyses = Results.load(RESULTS_FOLDER / f"{ANALYSES}.json").analyses
+        published = [{row.name for row in each.models} for each in self.comparisons.values()]
+        self.models = [model for model in MODELS if all(model in names for names in published)]
+        """Those with results on every dataset, which the tables show."""
 
     def row(self, dataset: str, model: str, mode: str = "full") -> Row:
         (row,) = (r for r in self.comparisons[dataset].rows if (r.name, r.mode) == (model, mode))

@@ -11,19 +11,27 @@ from tggbench.metrics.groups import Catalogue
 from tggbench.report.comparisons import Row
 from tggbench.report.exports import ARROWS
 from tggbench.report.tables import Cell, clear_best, tables_of
+from tggbench.report.wording import listed
 
 ERROR, OVERLAP, AUC = "summary/error", "privacy/snapshot_overlap", "utility/link_auc"
 _COLUMNS = {
-    "full": [*MODELS, "random"],
     "one-step": ["damnets", "age", "previous"],
     "controls": ["copy", "relabel", "shuffle", "rewire", "configuration", "markov"],
 }
 _NNDR_INPUTS = {"neither": "_neither", "structure": "", "features": "_features", "both": "_both"}
 
 
+def coverage(study: Study) -> str:
+    """A sentence, and no table."""
+    shown = f"The tables cover {listed([*map(_title, study.models)])}."
+    if absent := [f"`{model}`" for model in MODELS if model not in study.models]:
+        return f"{shown} `make paper` also runs {listed(absent)}, which have no published results."
+    return shown
+
+
 def headline(study: Study) -> str:
     lines = []
-    for model in [*MODELS, "random"]:
+    for model in [*study.models, "random"]:
         errors, overlaps, aucs = (
             [study.mean(dataset, model, score) for dataset in DATASETS]
             for score in (ERROR, OVERLAP, AUC)
@@ -36,7 +44,7 @@ def headline(study: Study) -> str:
 def by_dataset(study: Study, score: str, *controls: str) -> str:
     lines = [
         [_title(model), *(_fixed(study.mean(dataset, model, score)) for dataset in DATASETS)]
-        for model in [*MODELS, *controls]
+        for model in [*study.models, *controls]
     ]
     for key, name in [("original", "trained on the original"), ("edgebank", "EdgeBank")]:
         values = [study.comparisons[dataset].beside(score, key) for dataset in DATASETS]
@@ -48,7 +56,8 @@ def by_dataset(study: Study, score: str, *controls: str) -> str:
 def scores(study: Study, dataset: str, part: str) -> str:
     mode = part.replace("controls", "full")
     (table,) = (table for table in tables_of(study.comparisons[dataset]) if table.mode == mode)
-    places = [[row.name for row in table.rows].index(name) for name in _COLUMNS[part]]
+    names = [*study.models, "random"] if part == "full" else _COLUMNS[part]
+    places = [[row.name for row in table.rows].index(name) for name in names]
     lines = [
         [_score(line.score), *(_cell(line.cells[place]) for place in places)]
         for line in table.lines
@@ -87,7 +96,7 @@ def modes(study: Study) -> str:
 def privacy(study: Study, dataset: str) -> str:
     """Every side of privacy, for each model."""
     names = ["nndr_dtw", "nndr_dtw_features", "snapshot_overlap", "pair_overlap", "membership_auc"]
-    rows = [study.row(dataset, model) for model in [*MODELS, "markov", "random", "copy"]]
+    rows = [study.row(dataset, model) for model in [*study.models, "markov", "random", "copy"]]
     shown = [name for name in names if any(row.estimate(f"privacy/{name}") for row in rows)]
     lines = [
         [_title(row.name), *(_privacy_cell(row, f"privacy/{name}") for name in shown)]
@@ -120,7 +129,7 @@ def cost(study: Study) -> str:
         return " + ".join(_fixed(seconds, 0 if seconds >= 10 else 1) for seconds in times)
 
     lines = []
-    for model in MODELS:
+    for model in study.models:
         rows = [study.row(dataset, model) for dataset in DATASETS]
         peak = max(result.cost["peak_memory_mb"] for row in rows for result in row.samples)
         lines.append([_title(model), *map(cell, rows), f"{peak / 1000:.1f}"])
@@ -142,7 +151,7 @@ def total_cost(study: Study) -> str:
 
 def budgets(study: Study, tuned_on: str, untuned_on: str) -> str:
     lines = []
-    for model in MODELS:
+    for model in study.models:
         tuned, default = (study.row(dataset, model).first for dataset in (tuned_on, untuned_on))
         length = [
             f"{default.settings[k]} {k}" for k in ("steps", "epochs") if k in default.settings
@@ -150,8 +159,10 @@ def budgets(study: Study, tuned_on: str, untuned_on: str) -> str:
         changed = [
             name for name, value in tuned.settings.items() if value != default.settings[name]
         ]
-        search = f"{tuned.tuned.trials} in {tuned.tuned.seconds:.0f} s"
-        outcome = f"{len(changed)} settings changed" if changed else "the defaults won"
+        search, outcome = "0", "not tuned"
+        if tuned.tuned:
+            search = f"{tuned.tuned.trials} in {tuned.tuned.seconds:.0f} s"
+            outcome = f"{len(changed)} settings changed" if changed else "the defaults won"
         lines.append([_title(model), ", ".join(length) or "counts only", search, outcome])
     return _table(["model", "training, at most", "trials", "outcome"], lines)
 

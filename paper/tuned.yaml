@@ -1,7 +1,7 @@
-# `make tune` writes the best settings here, and they override those of params.yaml.
-# To go back to those, replace an entry by {}.
+# `make tune` writes the best settings here. They override what params.yaml held then (`over`),
+# but not a value that you give it later. To go back to params.yaml, replace an entry by {}.
 format: tggbench-tuned
-version: 1
+version: 2
 datasets:
   insecta:
     tigger: {}
@@ -10,6 +10,10 @@ datasets:
     damnets: {}
     age: {}
     d2g2: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}
   twitter_tennis:
     tigger: {}
     tigger-i: {}
@@ -17,6 +21,10 @@ datasets:
     damnets: {}
     age: {}
     d2g2: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}
   england_covid:
     tigger:
       settings:
@@ -36,6 +44,7 @@ datasets:
       seconds: 360.2
       data_hash: 
         c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over: {}
     tigger-i:
       settings:
         epochs: 15
@@ -56,6 +65,7 @@ datasets:
       seconds: 360.3
       data_hash: 
         c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over: {}
     dymond:
       settings:
         rate_scale: 1.0
@@ -67,6 +77,7 @@ datasets:
       seconds: 48.3
       data_hash: 
         c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over: {}
     damnets:
       settings:
         width: 32
@@ -82,6 +93,7 @@ datasets:
       seconds: 360.2
       data_hash: 
         c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over: {}
     age:
       settings:
         width: 64
@@ -97,6 +109,7 @@ datasets:
       seconds: 360.2
       data_hash: 
         c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over: {}
     d2g2:
       settings:
         inference: factorised
@@ -113,6 +126,11 @@ datasets:
       seconds: 322.8
       data_hash: 
         c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}
   wiki_small:
     tigger: {}
     tigger-i: {}
@@ -120,6 +138,10 @@ datasets:
     damnets: {}
     age: {}
     d2g2: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}
   bitcoin:
     tigger: {}
     tigger-i: {}
@@ -127,6 +149,10 @@ datasets:
     damnets: {}
     age: {}
     d2g2: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}
   reddit:
     tigger: {}
     tigger-i: {}
@@ -134,6 +160,10 @@ datasets:
     damnets: {}
     age: {}
     d2g2: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}
   imdb:
     tigger: {}
     tigger-i: {}
@@ -141,3 +171,7 @@ datasets:
     damnets: {}
     age: {}
     d2g2: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +12,7 @@ import pytest
 
 import tggbench
 from tggbench.cli.main import main
+from tggbench.experiments import layout
 from tggbench.experiments.params import read_params
 from tggbench.experiments.records import cells_of
 
@@ -18,6 +21,7 @@ DATASETS = ["england_covid", "insecta", "wiki_small", "bitcoin", "twitter_tennis
 ALWAYS = ["summary/error", "privacy/snapshot_overlap"]
 FIRST_SEED = ["utility/link_auc", "privacy/nndr_dtw", "kernel/mmd"]
 # The published results predate these.
+NEWER_MODELS = ("likeness", "likeness-private", "etn-gen", "mtm")
 NEWER_SCORES = ("privacy/copied", "privacy/verbatim_snapshots", "privacy/degree_series")
 
 
@@ -35,7 +39,8 @@ def run(*arguments):
 @pytest.mark.parametrize("name", DATASETS)
 def test_no_cell_is_missing_and_each_has_the_settings_of_the_profile(name):
     params, records = read_params(PAPER / "params.yaml"), published(name)
-    for group in params.groups:
+    has_rows = {model for model, _, _ in records}
+    for group in (g for g in params.groups if g in has_rows or g not in NEWER_MODELS):
         for cell, contender in cells_of(params, name, group).items():
             record = records.pop((cell.model, cell.mode, cell.seed))
             assert record["settings"].items() <= contender.settings.items()
@@ -72,3 +77,26 @@ def test_a_new_generator_joins_the_published_table(dataset, tmp_path, monkeypatc
         lines = [line for line in csv.DictReader(table) if line["score"] == "summary/error"]
     assert {line["section"] for line in lines} == {"wiki_small"}
     assert {"mine.csv", "tigger", "d2g2", "random"} <= {line["model"] for line in lines}
+
+
+def test_a_run_with_the_newer_models_is_published(tmp_path):
+    paper = shutil.copytree(PAPER, tmp_path / "paper", ignore=shutil.ignore_patterns("outputs"))
+    (tmp_path / "docs").mkdir()
+    for page in ("README.md", "docs/results.md"):
+        shutil.copy(PAPER.parent / page, tmp_path / page)
+    run = tggbench.Results.load(*(PAPER / "results").glob("*.json"))
+    stand_ins = [
+        result.model_copy(update={"model": model, "tuned": None})
+        for result in run
+        for model in NEWER_MODELS
+        if result.model == "dymond"
+    ]
+    older = [result for result in run if result.model not in NEWER_MODELS]
+    tggbench.Results([*older, *stand_ins], {}, run.analyses).save(paper / layout.TIMED_RESULTS)
+    subprocess.run([sys.executable, paper / "publish.py", "--collect"], check=True)
+
+    readme = (tmp_path / "README.md").read_text()
+    rows = dict(re.findall(r"^\| (DYMOND|MTM|Likeness, epsilon 3) \|(.*)", readme, re.MULTILINE))
+    assert rows["MTM"] == rows["Likeness, epsilon 3"] == rows["DYMOND"]
+    assert "no published results" not in readme
+    assert "| MTM | counts only | 0 | not tuned |" in (tmp_path / "docs/results.md").read_text()

@@ -14,6 +14,13 @@ class _Stopped(KeyboardInterrupt):
     """Unwinds the stack, which removes half-written files and ends child processes."""
 
 
+def _send_to_main_thread(number: int) -> None:
+    if sys.platform == "win32":
+        signal.raise_signal(number)
+    else:
+        signal.pthread_kill(threading.main_thread().ident or 0, number)
+
+
 @contextmanager
 def ending_on_signals() -> Iterator[None]:
     """Exit with 130 or 143 after a signal, whatever the code inside makes of the exception.
@@ -30,8 +37,7 @@ def ending_on_signals() -> Iterator[None]:
     def stop_again(lost: Any) -> None:
         # Python drops an exception that lands in a finaliser or in a callback from C.
         if isinstance(lost.exc_value, _Stopped):
-            main = threading.main_thread().ident
-            threading.Timer(0.01, signal.pthread_kill, [main, received[0]]).start()
+            threading.Timer(0.01, _send_to_main_thread, [received[0]]).start()
         else:
             report_unraisable(lost)
 

@@ -40,13 +40,8 @@ def small_project(folder, empty_store):
 
 
 def end_state(project):
-    """Of the results, DVC and MLflow, less what holds times."""
+    """Of the results, DVC and MLflow, less the times."""
     stages = read_yaml(project.folder / "dvc.lock")["stages"]
-    timeless = ("outputs/raw/", "outputs/prepared/", "outputs/status/", "outputs/tracked.json")
-    for stage in stages.values():
-        for files in ("deps", "outs"):
-            listed = stage.get(files, [])
-            stage[files] = [f if f["path"].startswith(timeless) else f["path"] for f in listed]
     outputs = project.folder / "outputs"
     return {
         "results": {cell: result | {"cost": None} for cell, result in project.results().items()},

@@ -154,7 +154,7 @@ class Analyses(Settings):
 
 @dataclass(frozen=True)
 class Entry(Contender):
-    """One of ``models`` or ``controls``. Any tuned settings lie over the profile's."""
+    """One of ``models`` or ``controls``. Any tuned settings are among those given."""
 
     tuned: Tuned | None
 
@@ -185,7 +185,7 @@ class Params(Settings):
             owner = f"{CONTROLS if group == CONTROLS else 'models'}.{label}"
             tuned = None if group == CONTROLS else self._tuned.get(dataset or "", {}).get(label)
             if tuned:
-                given, owner = given | tuned.settings, f"{layout.TUNED}: {dataset}.{label}"
+                given, owner = tuned.laid_over(given), f"{layout.TUNED}: {dataset}.{label}"
             kind.settings_type.checked(given, owner)
             contenders.append(Entry(label, name, given, tuned))
         return contenders

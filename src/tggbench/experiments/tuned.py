@@ -16,8 +16,8 @@ from tggbench.io.storage.files import require_writable, write_text
 from tggbench.settings import Settings
 
 _HEADER = """\
-# `make tune` writes the best settings here, and they override those of params.yaml.
-# To go back to those, replace an entry by {}.
+# `make tune` writes the best settings here. They override what params.yaml held then (`over`),
+# but not a value that you give it later. To go back to params.yaml, replace an entry by {}.
 """
 
 
@@ -27,6 +27,18 @@ class Tuned(Settings):
     objective: str | None = None
     seconds: float | None = None
     data_hash: str | None = None
+    over: dict[str, Any] | None = None
+    """The model's entry in params.yaml when it was tuned. Version 1 did not record it."""
+
+    def laid_over(self, given: dict[str, Any]) -> dict[str, Any]:
+        """What the user has changed since tuning wins.
+
+        >>> Tuned(settings={"a": 5, "b": 6}, over={"a": 1, "b": 2}).laid_over({"a": 1, "b": 3})
+        {'a': 5, 'b': 3}
+        """
+        before = given if self.over is None else self.over
+        changed = {key: value for key, value in given.items() if (key, value) not in before.items()}
+        return given | self.settings | changed
 
 
 EMPTY_IF_BLANK = BeforeValidator(lambda value: {} if value is None else value)
@@ -36,7 +48,7 @@ TunedEntries = dict[str, Annotated[dict[str, _Entry], EMPTY_IF_BLANK]]
 
 class _TunedFile(Settings):
     format: Literal["tggbench-tuned"] = "tggbench-tuned"
-    version: int = Field(default=1, le=1)
+    version: int = Field(default=2, le=2)
     datasets: Annotated[TunedEntries, EMPTY_IF_BLANK] = Field(default_factory=dict)
 
 
@@ -62,7 +74,8 @@ def require_recordable(folder: Path) -> None:
 def record_tuned(folder: Path, dataset: str, model: str, entry: Tuned) -> None:
     with _lock(folder):
         entries = read_tuned(folder)
-        entries.setdefault(dataset, {})[model] = entry
+        given = read_yaml(folder / layout.PARAMS)["models"].get(model) or {}
+        entries.setdefault(dataset, {})[model] = entry.model_copy(update={"over": given})
         _write(folder, entries)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from tggbench.metrics.groups import built_in_scores
 from tggbench.report.comparisons import Comparison, Row
-from tggbench.report.glance import rankings_of
+from tggbench.report.glance import Line, Ranking, rankings_of
+from tggbench.report.ranking import COPIED, FIDELITY
 from tggbench.results import Result
 from tggbench.terminal import format_score, print_numbers, print_scores, print_table, printable
 
@@ -35,6 +36,45 @@ def print_ranking(comparison: Comparison) -> None:
             title = f"{comparison.title}, {ranking.mode} mode: the ranking, best first"
             print_numbers(title, ["rank", "score", *ranking.columns.values()], lines)
         print(printable(" ".join(ranking.remarks)))
+
+
+def print_in_order(comparisons: Sequence[Comparison]) -> None:
+    """Each dataset's models, best first, with a sentence for each. The small print comes once."""
+    remarks: list[str] = []
+    for comparison in comparisons:
+        rankings = [ranking for ranking in rankings_of(comparison) if ranking.has_totals]
+        if not rankings:
+            print_pooled(comparison)
+            remarks.append(LEGEND)
+        shown: set[str] = set()
+        for ranking in rankings:
+            names = {line.standing.row.name for line in ranking.models}
+            if names - shown:  # a second mode of the same models is left to the report
+                _print_models(f"{comparison.title}, {ranking.mode} mode, best first", ranking)
+                remarks += ranking.remarks
+            shown |= names
+    print("", *map(printable, dict.fromkeys(remarks)), sep="\n")
+
+
+def _print_models(title: str, ranking: Ranking) -> None:
+    rows = []
+    for line in ranking.models:
+        rank, row = line.standing.rank, line.standing.row
+        name = f"{rank or ''} {_heading(row)}{' *' * line.standing.has_verbatim_snapshot}"
+        rows.append([name.strip(), line.total, _sentence(line)])
+    print_table(title, ["model", "score", "in short"], rows)
+    controls = [line for line in ranking.lines if line.standing.row.first.control]
+    if scale := ", ".join(f"{line.standing.row.name} {line.total}" for line in controls):
+        print(printable(f"The controls score: {scale}."))
+    if ranking.headline:
+        print(printable(ranking.headline))
+
+
+def _sentence(line: Line) -> str:
+    error, copied = map(line.standing.row.mean, (FIDELITY, COPIED))
+    if error is None or copied is None or line.sharing is None:
+        return line.standing.why_unranked or ""
+    return f"Fidelity error {error:.2f} and copied {copied:.2f}: {line.sharing.label.lower()}."
 
 
 def print_remarks(results: Sequence[Result]) -> None:

@@ -5,7 +5,6 @@ import logging
 import multiprocessing
 import os
 import re
-import resource
 import signal
 import sys
 import threading
@@ -91,7 +90,7 @@ class Worker:
                     raise EOFError  # its own children may still hold the pipe open
         except (EOFError, ConnectionError):
             child.join(_EXIT_SECONDS)
-        if child.exitcode == -signal.SIGKILL:
+        if sys.platform != "win32" and child.exitcode == -signal.SIGKILL:
             raise WorkFailedError("Killed by the system, probably for lack of memory.")
         raise WorkFailedError(f"The process ended early, with status {child.exitcode}.")
 
@@ -151,6 +150,10 @@ def ask_parent(question: Any) -> Any:
 
 def peak_memory_mb() -> float:
     """The most that this process has held at once."""
+    if sys.platform == "win32":
+        return float(psutil.Process().memory_info().peak_wset) / 1e6
+    import resource
+
     # On Linux, ru_maxrss starts from the peak of the process that launched this one.
     with suppress(OSError):
         if own := re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text()):

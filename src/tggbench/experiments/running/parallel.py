@@ -2,6 +2,9 @@
 
 DVC runs one stage at a time. So between ``plan`` and ``summary`` this asks DVC which stages are
 stale, runs their commands itself, and has DVC record each one that succeeds.
+
+It calls DVC's internals, because a `dvc` process for each stage would cost a second or more even
+where nothing is stale. So pyproject.toml caps DVC's version, and a test names each call.
 """
 
 import os

@@ -1,5 +1,7 @@
 """The first stage: queue what must be tried again, and stamp the code that each stage runs."""
 
+import logging
+import os
 from itertools import product
 from pathlib import Path
 
@@ -13,10 +15,15 @@ from tggbench.io.storage.files import sha256_of, write_text
 from tggbench.io.storage.results import STATUS
 from tggbench.results import FAILED, UNOBTAINABLE
 
+log = logging.getLogger(__name__)
+
 _ANALYSES = ("audit", "sensitivity", "kernel")
 
 
 def plan(params: Params) -> None:
+    for dataset, model in product(params.grid.datasets, params.models):
+        _say_what_tuning_overrides(params, dataset, model)
+
     # DVC never repeats a stage that exited with 0, unless one of its outputs is gone.
     for path in layout.STATUS.rglob("*"):
         if path.is_file() and _needs_another_try(path):
@@ -40,6 +47,24 @@ def plan(params: Params) -> None:
         stamps[f"models/{group}"] = [stage_code("generation", kinds), later_keys]
     for name, content in stamps.items():
         write_text(layout.PLAN / name, digest(content) + "\n")
+
+
+def _say_what_tuning_overrides(params: Params, dataset: str, model: str) -> None:
+    (entry,) = params.contenders(model, dataset)
+    overridden = ", ".join(
+        f"{key} is {entry.given[key]}, not {value}"
+        for key, value in params.models[model].items()
+        if entry.given.get(key, value) != value
+    )
+    if not (entry.tuned and overridden):
+        return
+    notice = f"{layout.TUNED} overrides models.{model} on {dataset}: {overridden}."
+    if entry.tuned.over is None and "DVC_EXP_BASELINE_REV" in os.environ:
+        raise InputError(
+            f"{notice} Its entry does not record what it was tuned over, so a value from -S might "
+            "be lost. Delete those keys from one of the two files, or tune again."
+        )
+    log.info(notice)
 
 
 def _needs_another_try(status: Path) -> bool:

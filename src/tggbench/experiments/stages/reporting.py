@@ -1,11 +1,10 @@
 """The stages ``report`` and ``finish``, which show what ``summary`` gathered."""
 
 import sys
-from itertools import product
 
 from tggbench.experiments import layout
 from tggbench.report.comparisons import comparisons_by_dataset
-from tggbench.report.printing import LEGEND, print_pooled, print_ranking
+from tggbench.report.printing import print_in_order
 from tggbench.report.results import Results
 from tggbench.results import FAILED, UNOBTAINABLE
 from tggbench.terminal import printable
@@ -16,7 +15,7 @@ def report() -> None:
 
 
 def finish() -> int:
-    """Print what went wrong and the tables. Returns the exit status of the whole run."""
+    """Print the models in order, and what went wrong. Returns the exit status of the whole run."""
     results = Results.load(layout.RESULTS)
     outcomes = [*results.datasets.items()]
     outcomes += [(f"{each.analysis}/{each.dataset}", each) for each in results.analyses]
@@ -26,9 +25,8 @@ def finish() -> int:
             _complain(f"Warning: no {name}. {ended.reason}")
 
     comparisons = [c for c in comparisons_by_dataset(results) if any(r.samples for r in c.rows)]
-    for show, comparison in product([print_pooled, print_ranking], comparisons):
-        show(comparison)
-    print(f"\n{LEGEND}\nThe report, with reasons: {layout.REPORT}. To compare runs: make ui")
+    print_in_order(comparisons)
+    print(f"\nTo compare runs: make ui\nThe report, with every score: {layout.REPORT.absolute()}")
 
     failures = [(name, ended) for name, ended in outcomes if ended.state == FAILED]
     for name, failure in failures:
