@@ -82,6 +82,7 @@ bench: $(INSTALLED) ## Reproduce the times in docs/; the last takes most of an h
 	"$(BIN)/python" benchmarks/replay.py 1000
 	"$(BIN)/python" benchmarks/score_targets.py
 	"$(BIN)/python" benchmarks/verdicts.py
+	for part in speed structure private audit; do "$(BIN)/python" benchmarks/likeness.py $$part || exit; done
 	"$(BIN)/python" benchmarks/long_series.py
 	"$(BIN)/python" benchmarks/ledger_size.py --model
 	"$(BIN)/python" benchmarks/generators.py --models damnets --datasets england_covid \

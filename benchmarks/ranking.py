@@ -10,8 +10,6 @@ import argparse
 import logging
 from pathlib import Path
 
-import pandas as pd
-
 import tggbench
 
 DATASETS = (
@@ -27,6 +25,7 @@ SHOWN = (
     "utility/forecast_gain",
     "utility/link_auc",
     "kernel/mmd",
+    "privacy/degree_series",
 )
 
 
@@ -45,11 +44,11 @@ def main():
                 tggbench.compare(dataset, [model], **options).save(path)
 
     frame = tggbench.Results.load(*sorted(given.folder.glob("*.json"))).to_frame()
-    frame["ranking score"] = frame["summary/fidelity_error"] + frame["privacy/copied"]
-    with pd.option_context("display.width", 200, "display.precision", 3):
-        for score in (score for score in SHOWN if score in frame):
-            print(f"\n{score}\n{frame.pivot_table(score, 'name', 'dataset')}")
-        print(f"\nfits\n{frame.pivot_table('ranking score', 'name', 'dataset', 'count')}")
+    if "privacy/copied" in frame:
+        frame["ranking score"] = frame["summary/fidelity_error"] + frame["privacy/copied"]
+    for score in (score for score in SHOWN if score in frame):
+        print(f"\n{score}\n{frame.pivot_table(score, 'name', 'dataset').round(3).to_string()}")
+    print(f"\nfits\n{frame.pivot_table('seed', 'name', 'dataset', 'count').to_string()}")
 
 
 if __name__ == "__main__":

@@ -106,4 +106,4 @@ def test_the_worked_generator_passes_the_battery_and_is_audited(tmp_path, monkey
             main(command.split())
         assert ended.value.code == 0
     printed = capsys.readouterr().out
-    assert (printed.count("passed"), "membership_auc" in printed) == (10, True)
+    assert (printed.count("passed"), "membership_auc" in printed) == (11, True)

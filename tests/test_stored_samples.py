@@ -11,7 +11,9 @@ import tggbench
 from tggbench.experiments import layout
 from tggbench.experiments.stages import reporting
 from tggbench.experiments.stages.memo import MEMO
+from tggbench.generators.guarantee import Guarantee
 from tggbench.io.storage.results import ANALYSIS, CELL, STATUS
+from tggbench.report.handover import RELEASE, Handover
 
 SAMPLES = Path(__file__).with_name("samples")
 EVENTS = [[0, 1, 0], [0, 3, 0], [1, 2, 2]]
@@ -74,6 +76,22 @@ def test_checkpoints_of_counts(name, fitted_on):
     assert stored.data_fingerprint == graph.fingerprint
     assert stored.sample(1) == tggbench.generator(name).fit(graph).sample(1)
     assert stored.sample(1).num_edges
+
+
+@pytest.mark.parametrize("name", ["likeness-2.ckpt", "likeness-1.json"])
+def test_summaries(name):
+    graph, stored = tggbench.load(SAMPLES / "graph-3.npz"), tggbench.load_generator(SAMPLES / name)
+    assert stored.could_be_of(graph)
+    assert [row.edges for row in stored.summary.snapshots] == graph.edges_per_snapshot.tolist()
+    sample = stored.sample(1)
+    assert sample == tggbench.generator("likeness").fit(graph).sample(1)
+    assert (sample.bins, sample.interactions.decimals) == (graph.bins, 2)
+
+
+def test_a_release_names_its_guarantee_and_files():
+    stored = RELEASE.read_json(SAMPLES / "release-1.json")
+    assert Guarantee(**stored["guarantee"]).epsilon == 3
+    assert {*stored["sha256"], "release.json"} == {*Handover.FILES}
 
 
 def test_pipeline_files(monkeypatch, capsys):

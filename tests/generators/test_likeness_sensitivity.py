@@ -1,7 +1,7 @@
 """Each count of a private fit, against its stated sensitivity and against plain Python."""
 
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 import networkx as nx
 import numpy as np
@@ -108,7 +108,7 @@ def test_the_counts_equal_those_of_networkx():
     def by_group(values):
         return pytest.approx([sum(values[:2]), sum(values[2:])])
 
-    steps = list(zip(snapshots, snapshots[1:], strict=False))
+    steps = list(pairwise(snapshots))
     leaves = [sum(1 / (g.degree[u] * g.degree[v]) for u, v in g.edges) for g in snapshots]
     loyalty = sum(
         len({*a[n]} & {*b[n]}) / (a.degree[n] * b.degree[n]) ** 0.5

@@ -11,16 +11,20 @@ from tggbench.analyses.vetting import Vetting, metrics_for, vet
 from tggbench.errors import InputError, reason_for
 from tggbench.generators.base import Generator, checked_seed
 from tggbench.generators.new_nodes import under_new_ids
-from tggbench.generators.registry import Model, is_built_in, recipe_of
+from tggbench.generators.registry import Model, is_ours, keeps_only_totals, recipe_of
 from tggbench.graph import TemporalGraph
 from tggbench.io.storage.files import require_writable, require_writable_folder
 from tggbench.loading import load
 from tggbench.metrics.conditions import Condition, conditions_on
 from tggbench.report.handover import Handover
-from tggbench.report.page import write_private_report
+from tggbench.report.page import is_private_report, write_private_report
 from tggbench.results import Result
 
 log = logging.getLogger(__name__)
+
+_MAY_REMEMBER = (
+    "%s may remember real pairs, and the checks miss some disguised copies. likeness keeps none."
+)
 
 
 @dataclass(frozen=True)
@@ -73,8 +77,6 @@ def release(
     folder = Path(folder)
     report = checked_destinations(folder, private_report)
     real = load(original)
-    if not isinstance(original, TemporalGraph) and Path(original).resolve() == report.resolve():
-        raise InputError(f"Writing {report} would replace the original. Choose another name.")
 
     sample = generator.fit(real, seed=seed, device=device).sample(seed)
     if parts := [n for n in ("labels", "features") if getattr(real, n) is not None]:
@@ -83,6 +85,8 @@ def release(
         )
     if real.flows is not None and real.interactions is None:
         log.warning("The weights stay out of a release. --interactions makes amounts.")
+    if not keeps_only_totals(generator):
+        log.warning(_MAY_REMEMBER, generator.name)
     shared = under_new_ids(_rows_alone(sample), seed)
     handover = Handover(shared, generator, seed)
     if handover.guarantee is None:
@@ -117,13 +121,15 @@ def checked_destinations(folder: Path, report: str | os.PathLike[str] | None) ->
         raise InputError(f"A report is a web page, so its name must end in .html, unlike {path}.")
     require_writable_folder(folder)
     require_writable(path)
+    if path.exists() and not is_private_report(path):
+        raise InputError(f"The private report would replace {path}. Move that, or name another.")
     return path
 
 
 def _generator(model: Model, epsilon: float | None) -> Generator:
     kind, settings = recipe_of(model)
     if epsilon is not None:
-        if not (is_built_in(kind.name) and "epsilon" in kind.settings_type.model_fields):
+        if not (is_ours(kind) and "epsilon" in kind.settings_type.model_fields):
             raise InputError(f"{kind.name} gives no guarantee. Use likeness, or leave out epsilon.")
         if settings.get("epsilon") not in (None, epsilon):
             raise InputError(f"epsilon is given as both {settings['epsilon']} and {epsilon}.")

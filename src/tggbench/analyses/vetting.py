@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tggbench.analyses.evaluate import evaluate_control, scored
 from tggbench.generators.base import Generator
+from tggbench.generators.registry import keeps_only_totals
 from tggbench.graph import TemporalGraph
 from tggbench.metrics.conditions import Condition
 from tggbench.metrics.evaluation import Evaluator
@@ -58,7 +59,7 @@ def vet(
 
     conditions = [Condition(score, "<", LIMITS[score]) for score in (COPIED, VERBATIM)]
     # A short graph has no such score. Only a model that keeps nothing of any node can do without.
-    if result.scores.get(DEGREE_SERIES) is not None or not model.keeps_only_totals:
+    if result.scores.get(DEGREE_SERIES) is not None or not keeps_only_totals(model):
         conditions.append(Condition(DEGREE_SERIES, "<", LIMITS[DEGREE_SERIES]))
     if sample.interactions is not None:
         conditions.append(Condition(REPLAYED, "<", REPLAY_LIMIT))

@@ -8,7 +8,7 @@ import typer
 
 import tggbench
 from tggbench.cli import options, results
-from tggbench.cli.reading import Reading, input_files, reads_graph
+from tggbench.cli.reading import Reading, reads_graph
 
 _SHOWN = ("summary/error", "summary/dynamics", "summary/interaction_error", "privacy/copied",
           "privacy/verbatim_snapshots", "privacy/degree_series", "privacy/replayed")  # fmt: skip
@@ -38,7 +38,6 @@ def release(
     from tggbench.terminal import printable
 
     report = checked_destinations(output, private_report)
-    options.refuse_overwriting_inputs(report, *input_files(graph, reading))
     generator = tggbench.generator(model, **options.parse_assignments(assignments))
     real = tggbench.load(graph, **reading)
     try:

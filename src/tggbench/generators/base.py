@@ -128,6 +128,11 @@ class Generator(ABC):
                 "The guarantee does not cover direction, exact times or amounts. Leave out "
                 "--interactions, or epsilon."
             )
+        if self.guarantee and graph.bins and graph.bins.kept is not None:
+            raise InputError(
+                "The snapshots would show exactly when the real rows were, which the guarantee "
+                "cannot cover. Leave out --drop-empty, or epsilon."
+            )
         check_device(device)
         seed = checked_seed(seed)
         if device == "cuda" and not self.uses_gpu:

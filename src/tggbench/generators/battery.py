@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -83,7 +83,8 @@ def run_battery(kind: type[Generator], settings: Mapping[str, Any]) -> Iterator[
     battery.new()  # a mistyped setting is the user's mistake, not the generator's
     for position, (name, attempt) in enumerate(battery.checks().items()):
         try:
-            attempt()
+            with _without_notices():
+                attempt()
         except _NotApplicableError as why:
             yield Outcome(name, "skipped", str(why))
         except Exception as error:
@@ -93,6 +94,17 @@ def run_battery(kind: type[Generator], settings: Mapping[str, Any]) -> Iterator[
                 return
         else:
             yield Outcome(name, "passed")
+
+
+@contextmanager
+def _without_notices() -> Iterator[None]:
+    """A sample's size and a spent budget mean nothing on these made-up graphs."""
+    notices, nothing = logging.getLogger(Generator.__module__), logging.Filter("nothing")
+    notices.addFilter(nothing)
+    try:
+        yield
+    finally:
+        notices.removeFilter(nothing)
 
 
 class _Battery:

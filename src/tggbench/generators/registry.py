@@ -72,6 +72,16 @@ def is_built_in(name: str) -> bool:
     return name in _BUILT_IN
 
 
+def is_ours(kind: type[Generator]) -> bool:
+    """Whether it is the built-in class itself. Anyone's class can take one of our names."""
+    return is_built_in(kind.name) and generator_class(kind.name) is kind
+
+
+def keeps_only_totals(model: Generator) -> bool:
+    """A claim that a gate relies on, so only ours are believed."""
+    return model.keeps_only_totals and is_ours(type(model))
+
+
 def control_names() -> list[str]:
     return [name for name, address in _BUILT_IN.items() if ".controls." in address]
 

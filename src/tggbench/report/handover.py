@@ -12,13 +12,14 @@ import numpy as np
 
 from tggbench.generators.base import Generator
 from tggbench.generators.guarantee import Guarantee
-from tggbench.generators.registry import is_built_in
+from tggbench.generators.registry import is_ours, keeps_only_totals
 from tggbench.graph import TemporalGraph
 from tggbench.io.storage.files import sha256_of, write_text
 from tggbench.io.storage.formats import Format
 from tggbench.io.storage.writing import save
 from tggbench.metrics.conditions import Condition
 from tggbench.metrics.fidelity.portrait import bin_width
+from tggbench.plugins import address_of
 from tggbench.report.page import template
 from tggbench.results import Result
 from tggbench.settings import recorded
@@ -43,7 +44,7 @@ class Handover:
     @property
     def guarantee(self) -> Guarantee | None:
         """We vouch only for our own generators."""
-        return self.model.guarantee if is_built_in(self.model.name) else None
+        return self.model.guarantee if is_ours(type(self.model)) else None
 
     def write(self, folder: Path) -> None:
         table, sidecar, report, manifest = (folder / name for name in self.FILES)
@@ -59,9 +60,9 @@ class Handover:
         return {
             "synthetic": True,
             "method": {
-                "model": model.name,
+                "model": model.name if is_ours(type(model)) else _outside_name(model),
                 # Someone else's settings could hold a path or an id.
-                "settings": recorded(model.settings) if is_built_in(model.name) else None,
+                "settings": recorded(model.settings) if is_ours(type(model)) else None,
                 "seed": self.seed,
                 "given": [] if guarantee else list(model.given),
                 "dressed": graph.interactions is not None and "times" not in model.makes,
@@ -91,20 +92,29 @@ class Handover:
             rows=rows,
             step=bin_width(self.graph.bins),
             is_bipartite=self.graph.sides is not None,
-            keeps_only_totals=self.model.keeps_only_totals and is_built_in(self.model.name),
+            keeps_only_totals=keeps_only_totals(self.model),
             pictures=self._pictures(),
         )
 
     def _pictures(self) -> list[Any]:
-        from tggbench.report.charts import activity, spread  # Matplotlib takes a second to load
+        from tggbench.report.canvas import house_style  # Matplotlib takes a second to load
+        from tggbench.report.charts import activity, spread
 
         graph = self.graph
         if not graph.num_edges:
             return []
         pairs, repeats = np.unique(graph.events[:, :2] @ [graph.num_nodes, 1], return_counts=True)
         partners = np.bincount(np.concatenate(np.divmod(pairs, graph.num_nodes)))
-        return [
-            activity(graph.edges_per_snapshot, "Pairs that are linked in each time step."),
-            spread(partners, ("partners", "nodes"), "How many partners a node has in all."),
-            spread(repeats, ("time steps", "pairs"), "In how many time steps a pair is linked."),
-        ]
+        with house_style():
+            return [
+                activity(graph.edges_per_snapshot, "Pairs that are linked in each time step."),
+                spread(partners, ("partners", "nodes"), "How many partners a node has in all."),
+                spread(
+                    repeats, ("time steps", "pairs"), "In how many time steps a pair is linked."
+                ),
+            ]
+
+
+def _outside_name(model: Generator) -> str:
+    """It must not pass for one of ours."""
+    return model.name if ":" in model.name else address_of(type(model))

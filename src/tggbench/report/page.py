@@ -28,6 +28,7 @@ from tggbench.terminal import printable
 if TYPE_CHECKING:
     from tggbench.report.figures import Figures
 
+_PRIVATE = "Private: do not share"
 _EXPORTS = {"csv": exports.as_csv, "md": exports.as_markdown, "tex": exports.as_latex}
 
 
@@ -92,16 +93,20 @@ def write_report(
 
 
 def write_private_report(results: Sequence[Result], path: Path, remarks: Sequence[str]) -> None:
-    """The page alone, marked as private, and if new then readable only by its owner."""
-    sections = [
-        _section(c, "Private: do not share") for c in comparisons_of(checked_results(results))
-    ]
+    """The page alone, marked as private, and readable only by its owner."""
+    sections = [_section(c, _PRIVATE) for c in comparisons_of(checked_results(results))]
     page = template("page.html").render(
         sections=sections, missing={}, beside={}, private_remarks=remarks
     )
     with atomic_path(path) as temporary:
         temporary.chmod(0o600)
         temporary.write_text(page, encoding="utf-8")
+    path.chmod(0o600)  # an older one may have been opened to others
+
+
+def is_private_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return f"<title>tggbench report: {_PRIVATE}</title>".encode() in file.read(2000)
 
 
 def _section(comparison: Comparison, heading: str) -> _Section:

@@ -49,4 +49,5 @@ def _scaled(row: Snapshot, factors: np.ndarray, arrived: Ints) -> Snapshot:
     growth = scaled.edges / max(row.edges, 1)
     totals = {name: total * growth for name, total in row.totals.items() if name not in _PATHS}
     cliques = [(size, inside, round(count * growth)) for size, inside, count in row.cliques]
+    cliques = [clique for clique in cliques if clique[2] and clique[0] <= active.sum()]
     return scaled.model_copy(update={"totals": totals, "cliques": cliques})
