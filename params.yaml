@@ -79,3 +79,5 @@ limits:
 tracking:
   experiment: tggbench
   folder: mlruns
+  upload_private: false # true sends graphs, fitted models and the report to a tracking server too
+  live_after_seconds: 10 # a fit that lasts longer is followed live; null for never

@@ -9,6 +9,7 @@ from .analyses.release import release as release
 from .analyses.sensitivity import sensitivity as sensitivity
 from .errors import DatasetUnavailableError as DatasetUnavailableError
 from .errors import InputError as InputError
+from .experiments.tracking.request import MLflow as MLflow
 from .experiments.tuning.request import tune as tune
 from .generators.base import Generator as Generator
 from .generators.battery import check as check

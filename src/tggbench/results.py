@@ -77,6 +77,8 @@ class Result(Outcome):
     keeps_node_ids: bool | None = None
     settings: dict[str, Any] | None = None
     tuned: Budget | None = None
+    guarantee: dict[str, Any] | None = None
+    """Of a differentially private fit: its ``epsilon`` and ``delta``. It covers no score."""
     reading: dict[str, Any] = {}
     versions: dict[str, str] = {}
     data_hash: str | None = None

@@ -67,6 +67,7 @@ class Project:
             "controls": {"copy": {}, "rewire": {"rate": 0.25}},
         }
         self.params["evaluation"]["metrics"] = ["quality", "temporal"]
+        self.params["tracking"]["live_after_seconds"] = None  # or a busy machine would add runs
         self.environment = os.environ | {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "TGGBENCH_MIRROR": str(folder / "mirror"),

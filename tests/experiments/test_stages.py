@@ -221,8 +221,8 @@ def test_a_dataset_that_turns_up_is_fetched_and_then_kept(project, monkeypatch):
 def test_mlflow_holds_each_cell_once_and_whole_even_after_an_interruption(project, monkeypatch):
     params = params_of(project)
     run_to_summary(params)
-    with open_experiment(params.tracking) as (client, experiment):
-        pass
+    with open_experiment(params.tracking) as opened:
+        client, experiment = opened.client, opened.id
     with monkeypatch.context() as patch:
         patch.setattr(type(client), "set_terminated", lambda *arguments: sys.exit(9))
         with pytest.raises(SystemExit):
@@ -308,7 +308,8 @@ def test_several_fits_with_a_holdout_are_ranked_as_compare_ranks_them(project, c
         real, ["dymond"], metrics=metrics, holdout=0.2, controls=False
     ).ranking()
     assert json.loads(layout.RANKING.read_text())["example"]["full"][0] == expected
-    with open_experiment(params.tracking.beside("ranking")) as (client, experiment):
+    with open_experiment(params.tracking.beside("ranking")) as opened:
+        client, experiment = opened.client, opened.id
         runs = {run.info.run_name: run.data for run in client.search_runs([experiment])}
     logged = runs["example/dymond/full"].metrics
     assert {key: logged.get(f"ranking/{key}", "dymond") for key in expected} == expected
@@ -355,7 +356,8 @@ def test_the_analyses_reach_the_summary_and_mlflow(project, capsys):
     assert "Warning: no classify/dblp_ct1" in capsys.readouterr().err
 
     assert [run.data.metrics["privacy/membership_auc"] for run in project.runs()] == [1, 1]
-    with open_experiment(params.tracking.beside("analyses")) as (client, experiment):
+    with open_experiment(params.tracking.beside("analyses")) as opened:
+        client, experiment = opened.client, opened.id
         runs = {run.data.params["analysis"]: run for run in client.search_runs([experiment])}
     assert runs.keys() == {"sensitivity", "forecast"}
     assert runs["forecast"].data.metrics["repeat_last_step/ndcg"] == pytest.approx(1)

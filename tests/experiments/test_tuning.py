@@ -100,7 +100,8 @@ def run(project, capfd):
 def tuning_runs():
     """The client, the study's run, and the trials' runs in order."""
     tracking = Tracking(experiment="tggbench-tuning", folder="mlruns")
-    with open_experiment(tracking) as (client, experiment):
+    with open_experiment(tracking) as opened:
+        client, experiment = opened.client, opened.id
         runs = client.search_runs([experiment], "tags.current = 'true'")
     parent, *trials = sorted(runs, key=lambda run: int(run.data.tags.get("trial", -1)))
     assert {run.data.tags["mlflow.parentRunId"] for run in trials} == {parent.info.run_id}

@@ -5,13 +5,14 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from tggbench.analyses.evaluate import scored, telling_controls
 from tggbench.analyses.fitting import Fit
 from tggbench.errors import InputError, reason_for, require_known
-from tggbench.generators.base import checked_seed
+from tggbench.generators.base import Generator, checked_seed
 from tggbench.generators.contender import Contender
+from tggbench.generators.guarantee import already_announced, in_all
 from tggbench.generators.registry import control_names, is_model, label_of, recipe_of
 from tggbench.graph import TemporalGraph
 from tggbench.io.readers.objects import snapshots_in
@@ -35,8 +36,29 @@ _SAME_GRAPH = (
 
 Entry: TypeAlias = Any
 """A generator, as a name, a class or an instance; or a finished graph, or a list of them."""
-_Job: TypeAlias = tuple[Result, Callable[[], Result]]
+
+
+class Scored(NamedTuple):
+    result: Result
+    graph: TemporalGraph | None = None
+    model: Generator | None = None
+
+
+_Job: TypeAlias = tuple[Result, Callable[[], Scored]]
 """What is known of a result beforehand, and the work that gives the rest."""
+
+
+class Log(Protocol):
+    def follow(self, about: Result, work: Callable[[], Scored]) -> Scored:
+        """Do the work, and log it."""
+
+    def finish(self, results: Results) -> None: ...
+
+
+class Tracker(Protocol):
+    """``tggbench.MLflow``, of which this layer knows nothing."""
+
+    def open_comparison(self) -> Log: ...
 
 
 def compare(
@@ -51,6 +73,7 @@ def compare(
     device: str = "auto",
     evaluation: Mapping[str, Any] | None = None,
     name: str | None = None,
+    log_to: Tracker | None = None,
 ) -> Results:
     """Score generators and finished graphs against the original, beside controls, and rank them.
 
@@ -64,6 +87,7 @@ def compare(
     and the controls that shuffle times and amounts join those defaults. ``evaluation`` holds an
     ``Evaluator``'s settings, and ``name`` is what the tables call the original. With ``holdout``,
     generators see all but that share of the last snapshots, and only the forecast looks at those.
+    With ``log_to=tggbench.MLflow()``, each result becomes a run, with its graph, model and report.
 
     >>> real = TemporalGraph([(0, 1, 0), (1, 2, 0), (2, 3, 1), (0, 1, 2)])
     >>> results = compare(real, {"same": real, "mixed": "shuffle"}, fits=2, controls=False)
@@ -72,6 +96,8 @@ def compare(
     """
     if not isinstance(fits, Integral) or fits < 1:
         raise InputError(f"fits is a whole number from 1, not {fits!r}.")
+    if log_to and not hasattr(log_to, "open_comparison"):
+        raise InputError(f"log_to takes a tggbench.MLflow(), not {log_to!r}.")
     seeds = range(checked_seed(seed), seed + fits)
     named = _labelled(models)
     chosen = _controls(controls, named)
@@ -85,25 +111,52 @@ def compare(
     evaluator = Evaluator(real, metrics, device=device, portraits=True, **settings)
 
     jobs: list[_Job] = []
+    contenders = []
     for label, entry in [*named.items(), *zip(chosen, chosen, strict=True)]:
         if is_model(entry):
-            jobs += _fitted(evaluator, Contender(label, *recipe_of(entry)), seeds)
+            contenders.append(Contender(label, *recipe_of(entry)))
+            jobs += _fitted(evaluator, contenders[-1], seeds)
         else:
             jobs += _finished(evaluator, label, entry)
 
+    tracked = log_to.open_comparison() if log_to else None
+    _announce_spending(contenders, evaluator.original, fits)
     results: list[Result] = []
     dataset = Result(dataset=name or name_of(original, real))
-    with progress("Comparing", len(jobs)) as show:
+
+    def attempt(about: Result, work: Callable[[], Scored]) -> Scored:
+        try:
+            made = work()
+        except Exception as error:
+            if not any(result.is_ok for result in results):  # scoring may never work
+                raise
+            made = Scored(_failure(evaluator, about.name, error))
+        return made._replace(result=about | made.result)
+
+    with progress("Comparing", len(jobs)) as show, already_announced():
         for done, (about, work) in enumerate(jobs):
             show(done, printable(about.name))
             log.info("[%d of %d] %s", done + 1, len(jobs), printable(about.name))
-            try:
-                results.append(dataset | about | work())
-            except Exception as error:
-                if not any(result.is_ok for result in results):  # scoring may never work
-                    raise
-                results.append(dataset | about | _failure(evaluator, about.name, error))
+            job = partial(attempt, dataset | about, work)
+            results.append((tracked.follow(dataset | about, job) if tracked else job()).result)
+    if tracked:
+        tracked.finish(Results(results))
     return Results(results)
+
+
+def _announce_spending(contenders: list[Contender], original: TemporalGraph, fits: int) -> None:
+    private = {c.label: found for c in contenders if (found := c.guarantee_on(original))}
+    if not private:
+        return
+    count = "1 fit" if fits == 1 else f"{fits} fits"
+    plans = [f"{count} of {label}, at {guarantee} each" for label, guarantee in private.items()]
+    spent = [*private.values()] * fits
+    log.warning(
+        "This comparison will make %s. Each fit spends the privacy budget again: %s. %s",
+        printable(", and ".join(plans)),
+        in_all(spent),
+        spent[0].limits,
+    )
 
 
 def _fitted(evaluator: Evaluator, contender: Contender, seeds: range) -> Iterator[_Job]:
@@ -111,17 +164,17 @@ def _fitted(evaluator: Evaluator, contender: Contender, seeds: range) -> Iterato
 
     drawn: set[str] = set()
 
-    def work(seed: int) -> Result:
+    def work(seed: int) -> Scored:
         try:
             fit = Fit(contender.new(), evaluator.original, seed, evaluator.device)
             graph, sampled = fit.sample(seed, mode)
             evaluator.require_scorable(graph)
         except Exception as error:
-            return _failure(evaluator, contender.label, error)
+            return Scored(_failure(evaluator, contender.label, error))
         if graph.fingerprint in drawn and kind.is_random and not kind.is_control:
             log.warning(_SAME_GRAPH, contender.label)
         drawn.add(graph.fingerprint)
-        return sampled | scored(evaluator, graph, seed - seeds[0])
+        return Scored(sampled | scored(evaluator, graph, seed - seeds[0]), graph, fit.model)
 
     for seed in seeds if kind.is_random or not kind.is_control else seeds[:1]:
         yield contender.about(mode, seed, seed), partial(work, seed)
@@ -140,12 +193,16 @@ def _finished(evaluator: Evaluator, label: str, entry: Entry) -> Iterator[_Job]:
         raise InputError(f"{label} holds no graph.")
     if len({graph.fingerprint for graph in graphs}) < len(graphs):
         raise InputError(f"{label} holds one graph twice, which would understate its spread.")
+
+    def work(graph: TemporalGraph, number: int) -> Scored:
+        return Scored(scored(evaluator, graph, number), graph)
+
     for number, graph in enumerate(graphs):
         evaluator.require_scorable(graph)
         about = Result(model=label, mode=None, control=False)
         if len(graphs) > 1:
             about |= Result(seed=number, fit_seed=number)
-        yield about, partial(scored, evaluator, graph, number)
+        yield about, partial(work, graph, number)
 
 
 def _labelled(models: Mapping[str, Entry] | Sequence[Entry]) -> dict[str, Entry]:

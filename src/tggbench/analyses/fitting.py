@@ -30,10 +30,11 @@ class Fit:
             for name, curve in self.model.curves.items()
         }
         info = {"edges": graph.num_edges, **graph.info}
-        device = self.model.fit_device
-        return graph, Result(
-            info=info, curves=curves, cost={**self._cost, **cost}, fit_device=device
-        )
+        cost: dict[str, float | None] = {**self._cost, **cost}
+        result = Result(info=info, curves=curves, cost=cost, fit_device=self.model.fit_device)
+        if guarantee := self.model.guarantee:
+            result |= Result(guarantee=guarantee.model_dump(mode="json"))
+        return graph, result
 
 
 def _with_cost(name: str, work: Callable[[], _T]) -> tuple[_T, dict[str, float]]:

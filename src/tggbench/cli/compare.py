@@ -43,6 +43,9 @@ def compare(
         typer.Option("--set", metavar="[MODEL.]KEY=VALUE", help="A model's setting, or a score's."),
     ] = None,
     profile: options.Profile = None,
+    mlflow: Annotated[
+        bool, typer.Option("--mlflow", help="Log each fit, with its graph and model, to mlruns.")
+    ] = False,
     generated_times: results.GeneratedTimes = None,
     as_json: options.Json = False,
     *,
@@ -88,6 +91,7 @@ def compare(
             device=device,
             evaluation=settings,
             name=graph,
+            log_to=_tracker(profile) if mlflow else None,
         )
     if report:
         found.write_report(report)
@@ -102,6 +106,15 @@ def compare(
     results.enforce(conditions, [result for result in found if result.name in entries])
     if not all(result.is_ok for result in found):
         raise typer.Exit(1)
+
+
+def _tracker(profile: Path | None) -> "tggbench.MLflow":
+    if profile is None:
+        return tggbench.MLflow()
+    from tggbench.experiments.profiles import Profile
+
+    tracking = Profile.open(profile).params.tracking.beside("compare")
+    return tggbench.MLflow(tracking.experiment, profile / tracking.folder, tracking.upload_private)
 
 
 def _files_by_name(given: list[str]) -> dict[str, list[str]]:

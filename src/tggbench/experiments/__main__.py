@@ -56,7 +56,7 @@ def main() -> Any:
         require_writable_folder(layout.OUTPUTS)
         return _call("tracking.store:require_writable_store", params.tracking)
     if stage == "ui":
-        return _call("tracking.store:serve", params.tracking, arguments.port)
+        return _call("tracking.ui:serve", params.tracking, arguments.port)
     if stage in _WHOLE_RUN:
         return _call(f"stages.{_WHOLE_RUN[stage]}", params)
 

@@ -26,6 +26,8 @@ from tggbench.settings import Settings
 
 CONTROLS = "controls"
 """The group of all controls, which share their stages. Each model is a group of its own."""
+ON_CLUSTER = "TGGBENCH_ON_CLUSTER"
+"""Set for a stage that a Dask worker runs."""
 _PATHS = ("path", "features", "labels", "roster")
 _FOR_NAMED = ("bin", "snapshots", "drop_empty", "interactions", "time_zone")
 
@@ -137,10 +139,14 @@ class Limits(Settings):
 class Tracking(Settings):
     experiment: str = Field(min_length=1)
     folder: str
+    upload_private: bool = False
+    """Send graphs, checkpoints and the report to a store that is not on this machine."""
+    live_after_seconds: float | None = Field(default=10, ge=0)
+    """A shorter fit is not worth the seconds that importing MLflow takes. None is never."""
 
     def beside(self, topic: str) -> "Tracking":
         """Another experiment in the same store, for runs that are not cells."""
-        return Tracking(experiment=f"{self.experiment}-{topic}", folder=self.folder)
+        return self.model_copy(update={"experiment": f"{self.experiment}-{topic}"})
 
 
 class Analyses(Settings):

@@ -36,7 +36,8 @@ def stage_files(stage: str, plugged_in: Iterable[type] = ()) -> list[Path]:
     waiting = ["tggbench.experiments.__main__", f"tggbench.experiments.stages.{stage}"]
     waiting += [ancestor.__module__ for kind in kinds for ancestor in kind.__mro__]
     imports, modules = _import_graph(), set()
-    ours = imports.modules
+    # What logs a stage to MLflow cannot change its results.
+    ours = {m for m in imports.modules if not m.startswith("tggbench.experiments.tracking")}
     while waiting:
         if (module := waiting.pop()) not in modules and module in ours:
             modules.add(module)

@@ -150,7 +150,7 @@ class Generator(ABC):
         self._template = self._kept_of(graph)
         if self.guarantee:
             self.guarantee = self.guarantee.on(graph)
-            log.warning(self.guarantee.notice)
+            self.guarantee.announce()
         with applying(options):
             self._fit(graph, seed)
         if options.concern_lightning and not options.has_trained:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from tggbench.generators.base import Generator
+from tggbench.generators.guarantee import Guarantee
 from tggbench.generators.registry import generator_class
+from tggbench.graph import TemporalGraph
 from tggbench.results import Result
 from tggbench.settings import recorded
 
@@ -28,6 +30,14 @@ class Contender:
 
     def new(self) -> Generator:
         return self.kind(**self.given)
+
+    def guarantee_on(self, graph: TemporalGraph) -> Guarantee | None:
+        """What each fit will spend."""
+        try:
+            guarantee = self.new().guarantee
+        except Exception:  # then no fit will begin, and that is where the reason is given
+            return None
+        return guarantee and guarantee.on(graph)
 
     def about(self, mode: Any, seed: int, fit_seed: int) -> Result:
         return Result(

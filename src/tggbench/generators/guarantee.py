@@ -1,5 +1,9 @@
 """What a differentially private generator promises."""
 
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from math import exp
 from typing import Literal, Self
 
@@ -8,6 +12,9 @@ from pydantic import Field
 from tggbench.graph import TemporalGraph
 from tggbench.settings import Settings
 
+log = logging.getLogger(__name__)
+
+_is_announced = ContextVar("is_announced", default=False)
 _ASSUMED = {
     "nodes": ("the list of nodes", "--roster"),
     "times": ("the time span", "--span and --bin"),
@@ -45,13 +52,39 @@ class Guarantee(Settings):
         return f"The guarantee does not cover {parts}, which {verb} read off the data."
 
     @property
-    def notice(self) -> str:
-        spent = (
-            f"This fit spends {self}, and so does each further fit on the same data. "
-            "Samples are free. Scores against the original are not private."
-        )
+    def limits(self) -> str:
+        scores = "Scores against the original are not private."
         options = ", ".join(_ASSUMED[part][1] for part in self.read_off_the_data)
-        return f"{spent} {self.gap} Give {options}." if options else spent
+        return f"{scores} {self.gap} Give {options}." if options else scores
+
+    @property
+    def notice(self) -> str:
+        spent = f"This fit spends {self}, and so does each further fit on the same data."
+        return f"{spent} Samples are free. {self.limits}"
+
+    def announce(self) -> None:
+        if not _is_announced.get():
+            log.warning(self.notice)
 
     def __str__(self) -> str:
         return f"epsilon {self.epsilon:g} and delta {self.delta:g}"
+
+
+def in_all(fits: Sequence[Guarantee]) -> str:
+    """What several fits on the same data spend together. Basic composition bounds it.
+
+    >>> in_all([Guarantee(epsilon=0.5, delta=1e-6)] * 3)
+    'at most epsilon 1.5 and delta 3e-06 in all'
+    """
+    epsilon, delta = sum(fit.epsilon for fit in fits), sum(fit.delta for fit in fits)
+    return f"at most epsilon {epsilon:g} and delta {delta:g} in all"
+
+
+@contextmanager
+def already_announced() -> Iterator[None]:
+    """Round fits whose spending the user was told of beforehand, so that none repeats it."""
+    token = _is_announced.set(True)
+    try:
+        yield
+    finally:
+        _is_announced.reset(token)

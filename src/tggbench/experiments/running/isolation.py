@@ -133,19 +133,22 @@ class LocalWorker:
         """It holds nothing."""
 
 
-def run_limited(work: Callable[[], None], limits: Limits) -> str | None:
+def run_limited(
+    work: Callable[[], None], limits: Limits, answer: Callable[[Any], Any] | None = None
+) -> str | None:
     """Run ``work`` once in a worker. Returns why it failed, or None."""
     with closing(Worker(work, limits)) as worker:
         try:
-            worker.call()
+            worker.call(answer=answer)
         except WorkFailedError as error:
             return str(error)
     return None
 
 
 def ask_parent(question: Any) -> Any:
-    """From inside a worker's call."""
-    return _ask.get()(question)
+    """From inside a worker's call. Outside one, nobody answers."""
+    ask = _ask.get(None)
+    return ask(question) if ask else None
 
 
 def peak_memory_mb() -> float:

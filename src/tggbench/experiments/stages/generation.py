@@ -12,13 +12,15 @@ from tggbench.experiments.layout import Cell
 from tggbench.experiments.params import CONTROLS, Entry, Params
 from tggbench.experiments.provenance import stage_code
 from tggbench.experiments.records import cells_of, digest, finished, keep_only, stage_outcome
-from tggbench.experiments.running.isolation import peak_memory_mb, run_limited
+from tggbench.experiments.running.isolation import ask_parent, peak_memory_mb, run_limited
+from tggbench.experiments.tracking.live import following_fit
 from tggbench.generators.base import Generator
 from tggbench.graph import without_last
 from tggbench.io.storage.files import sha256_of
 from tggbench.io.storage.results import CELL, STATUS
 from tggbench.io.storage.stored import read_stored, write_stored
 from tggbench.results import FAILED, OK, SKIPPED, Budget, Outcome, Result, outcome
+from tggbench.training.listening import watching
 from tggbench.versions import versions
 
 log = logging.getLogger(__name__)
@@ -42,15 +44,21 @@ def generate(params: Params, dataset: str, group: str) -> Outcome:
         fits.setdefault((cell.model, cell.fit_seed), {})[cell] = inputs[cell]
     for of_fit in (of_fit for of_fit in fits.values() if of_fit.keys() - done):
         if data is None:
-            unfinished = outcome(SKIPPED, prepared.reason)
-        else:
-            contender = cells[next(iter(of_fit))]
-            work = partial(_fit_and_sample, contender, params.evaluation.holdout, of_fit)
-            unfinished = outcome(FAILED, run_limited(work, params.limits))
-        for cell, about in of_fit.items():
-            if not cell.record_path.exists():
-                CELL.write(cell.record_path, about | unfinished)
+            _record_the_rest(of_fit, outcome(SKIPPED, prepared.reason))
+            continue
+        first = next(iter(of_fit))
+        work = partial(_fit_and_sample, cells[first], params.evaluation.holdout, of_fit)
+        record = partial(CELL.read, first.record_path)
+        with following_fit(params.tracking, of_fit[first], record) as live:
+            reason = run_limited(work, params.limits, answer=lambda heard: live.add(*heard))
+            _record_the_rest(of_fit, outcome(FAILED, reason))
     return stage_outcome(cell.record_path for cell in cells)
+
+
+def _record_the_rest(cells: dict[Cell, Result], unfinished: Outcome) -> None:
+    for cell, about in cells.items():
+        if not cell.record_path.exists():
+            CELL.write(cell.record_path, about | unfinished)
 
 
 def _inputs(params: Params, cell: Cell, contender: Entry, data: str | None, code: str) -> Result:
@@ -83,7 +91,8 @@ def _fit_and_sample(contender: Entry, holdout: float, cells: dict[Cell, Result])
     if contender.tuned and contender.tuned.data_hash not in (None, real.fingerprint):
         log.warning("%s has changed since %s was tuned on it.", dataset, contender.label)
     log.info("Fitting %s on %s.", contender.label, dataset)
-    fit = Fit(contender.new(), without_last(real, holdout), seed)
+    with watching(lambda point, step: ask_parent((dict(point), step))):
+        fit = Fit(contender.new(), without_last(real, holdout), seed)
     saved = _save(fit.model, next(iter(cells)))
     # If this fit differs from the one before, as a private one does, the kept samples are not its.
     todo = {cell: about for cell, about in cells.items() if not _is_done(cell, about.key)}

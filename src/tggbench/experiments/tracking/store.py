@@ -1,90 +1,113 @@
-"""Opening MLflow's store and its UI."""
+"""Finding and opening MLflow's store."""
 
-import json
+import logging
 import os
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from filelock import FileLock
 
 from tggbench.errors import InputError
-from tggbench.experiments import layout
 from tggbench.experiments.params import Tracking
+from tggbench.experiments.tracking.variants import in_workspace
+from tggbench.experiments.tracking.views import VIEW_TAG, View
 from tggbench.io.storage.files import require_writable
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-CURRENT_TAG = "current"
+log = logging.getLogger(__name__)
+
 _LOCK = "writer.lock"
-_VIEW = "tggbench"
-_VIEW_TAG = f"mlflow.sharedViewState.{_VIEW}"
-_NO_CALLS_HOME = {
+_SQLITE = "sqlite:///"
+# So that MLflow calls nobody, and leaves stdout to the result.
+_QUIET = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_DISABLE_AGENT_HINT": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
-_SHOWN_PARAMS = ("dataset", "model", "mode", "seed")
-SHOWN_METRICS = (
-    "summary/fidelity_error",
-    "privacy/copied",
-    "summary/error",
-    "utility/link_auc",
-    "privacy/snapshot_overlap",
-    "kernel/mmd",
-    "cost/fit_seconds",
-)
+_PATH_COLUMNS = {
+    "experiments": ("artifact_location",),
+    "runs": ("artifact_uri",),
+    "logged_models": ("artifact_location",),
+    "model_versions": ("source", "storage_location"),
+}
+
+
+@dataclass(frozen=True)
+class Experiment:
+    client: "MlflowClient"
+    id: str
+    takes_private: bool
+    """Whether graphs, checkpoints and reports may go there."""
+
+
+def folder_of(tracking: Tracking) -> Path:
+    return in_workspace(Path(tracking.folder)).resolve()
 
 
 def tracking_uri(tracking: Tracking) -> str:
-    database = Path(tracking.folder).resolve() / "mlflow.db"
-    return os.environ.get("MLFLOW_TRACKING_URI") or _sqlite_uri(database)
+    return os.environ.get("MLFLOW_TRACKING_URI") or _sqlite_uri(folder_of(tracking) / "mlflow.db")
+
+
+def server_of(tracking: Tracking) -> str | None:
+    """The user's tracking server, if they have named one."""
+    uri = tracking_uri(tracking)
+    return uri.rstrip("/") if uri.startswith(("http://", "https://")) else None
 
 
 def require_writable_store(tracking: Tracking) -> None:
     """The lock is in the folder even when a server holds the runs."""
-    require_writable(Path(tracking.folder, _LOCK))
-    if not os.environ.get("MLFLOW_TRACKING_URI"):
-        require_writable(Path(tracking.folder, "mlflow.db"))
-
-
-def _sqlite_uri(database: Path) -> str:
-    return f"sqlite:///{quote(database.as_posix())}"
+    require_writable(in_workspace(Path(tracking.folder, _LOCK)))
+    if _is_in_folder(tracking):
+        require_writable(in_workspace(Path(tracking.folder, "mlflow.db")))
 
 
 @contextmanager
-def open_experiment(
-    tracking: Tracking, shown: Sequence[str] = SHOWN_METRICS
-) -> Iterator[tuple["MlflowClient", str]]:
-    """The client and the experiment's id, under a lock: creating the schema is not race-free."""
-    for name, value in _NO_CALLS_HOME.items():
+def open_experiment(tracking: Tracking, view: View | None = None) -> Iterator[Experiment]:
+    """Under a lock, since creating the schema or a run that may exist is not race-free."""
+    for name, value in _QUIET.items():
         os.environ.setdefault(name, value)
     from mlflow import MlflowClient
 
-    folder = Path(tracking.folder).resolve()
+    folder, uri = folder_of(tracking), tracking_uri(tracking)
     folder.mkdir(parents=True, exist_ok=True)
-    is_local = not os.environ.get("MLFLOW_TRACKING_URI")
+    is_local, artifacts = uri.startswith(_SQLITE), (folder / "artifacts").as_uri()
     with FileLock(folder / _LOCK), _plain_errors():
-        if is_local:
+        if _is_in_folder(tracking):
             _create_database(folder / "mlflow.db")
-        client = MlflowClient(tracking_uri(tracking))
-        experiment = client.get_experiment_by_name(tracking.experiment)
-        if experiment is None:
-            identifier = client.create_experiment(
-                tracking.experiment,
-                artifact_location=(folder / "artifacts").as_uri() if is_local else None,
-                tags={"mlflow.experimentKind": "custom_model_development"},
+        client = MlflowClient(uri)
+        if _is_in_folder(tracking):
+            _follow_move(client, folder / "mlflow.db", artifacts)
+        found = client.get_experiment_by_name(tracking.experiment)
+        if found is None:
+            tags = {"mlflow.experimentKind": "custom_model_development", VIEW_TAG: View().as_json()}
+            found = client.get_experiment(
+                client.create_experiment(tracking.experiment, artifacts if is_local else None, tags)
             )
-        else:
-            identifier = experiment.experiment_id
-            if experiment.lifecycle_stage == "deleted":
-                client.restore_experiment(identifier)
-        client.set_experiment_tag(identifier, _VIEW_TAG, _comparison_view(shown))
-        yield client, identifier
+        elif found.lifecycle_stage == "deleted":
+            client.restore_experiment(found.experiment_id)
+        if view and found.tags.get(VIEW_TAG) != view.as_json():
+            client.set_experiment_tag(found.experiment_id, VIEW_TAG, view.as_json())
+        stays_here = is_local and found.artifact_location.startswith(("file:", "/"))
+        yield Experiment(client, found.experiment_id, stays_here or tracking.upload_private)
+
+
+def _sqlite_uri(database: Path) -> str:
+    return f"{_SQLITE}{quote(database.as_posix())}"
+
+
+def _is_in_folder(tracking: Tracking) -> bool:
+    """Also where the user has named that very database, as they must to load a model."""
+    uri = tracking_uri(tracking)
+    named = Path(unquote(uri.removeprefix(_SQLITE))).resolve()
+    return uri.startswith(_SQLITE) and named == (folder_of(tracking) / "mlflow.db").resolve()
 
 
 @contextmanager
@@ -96,7 +119,7 @@ def _plain_errors() -> Iterator[None]:
     except MlflowException as error:
         raise InputError(
             f"MLflow refused: {error}\nCheck MLFLOW_TRACKING_URI, or delete a damaged local "
-            f"store. No score is lost: they are in {layout.SCORES_CSV}."
+            "store. The pipeline's results and the studies are kept outside it."
         ) from error
 
 
@@ -113,48 +136,19 @@ def _create_database(database: Path) -> None:
     unfinished.replace(database)
 
 
-def server_of(tracking: Tracking, port: int = 5000) -> str:
-    """The user's tracking server, or else where ``make ui`` serves the store."""
-    uri = tracking_uri(tracking)
-    return uri if _is_server(uri) else f"http://127.0.0.1:{port}"
+def _follow_move(client: "MlflowClient", database: Path, artifacts: str) -> None:
+    """MLflow stores absolute paths, and has no call that changes them."""
+    from mlflow.entities import ViewType
 
-
-def _is_server(uri: str) -> bool:
-    return uri.startswith(("http://", "https://"))
-
-
-def comparison_address(server: str, experiment_id: str) -> str:
-    """Without ``workflowType``, a fresh browser lands on a page that shows no runs."""
-    query = f"workflowType=machine_learning&viewStateShareKey={_VIEW}"
-    return f"{server.rstrip('/')}/#/experiments/{experiment_id}/runs?{query}"
-
-
-def _comparison_view(metrics: Sequence[str]) -> str:
-    """The current runs with their main scores. An address alone cannot choose columns."""
-    columns = [f"params.`{name}`" for name in _SHOWN_PARAMS]
-    columns += [f"metrics.`{name}`" for name in metrics]
-    view = {
-        "searchFilter": f"tags.{CURRENT_TAG} = 'true'",
-        "orderByKey": "params.`dataset`",
-        "orderByAsc": True,
-        "selectedColumns": columns,
-    }
-    return json.dumps(view)
-
-
-def serve(tracking: Tracking, port: int) -> None:
-    """Print where to compare the runs, and become the UI's server unless there is one."""
-    uri = tracking_uri(tracking)
-    with open_experiment(tracking) as (client, identifier):
-        others = client.search_experiments(filter_string=f"tags.`{_VIEW_TAG}` LIKE '%'")
-    experiments = {tracking.experiment: identifier} | {e.name: e.experiment_id for e in others}
-    for name, number in experiments.items():
-        address = comparison_address(server_of(tracking, port), number)
-        print(f"Compare the runs of {name} at:\n\n  {address}\n", flush=True)
-    if not _is_server(uri):
-        os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
-        command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", uri]
-        command += ["--artifacts-destination", str(Path(tracking.folder).resolve() / "artifacts")]
-        # Request logs would scroll the address out of sight.
-        command += ["--uvicorn-opts=--no-access-log", "--workers=1"]
-        os.execv(sys.executable, [*command, "--host=127.0.0.1", f"--port={port}"])
+    ours = client.search_experiments(ViewType.ALL, filter_string=f"tags.`{VIEW_TAG}` LIKE '%'")
+    places = {experiment.artifact_location for experiment in ours} - {artifacts}
+    for old in (p for p in places if p.startswith("file:") and p.endswith("/artifacts")):
+        with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
+            for table, columns in _PATH_COLUMNS.items():
+                for column in columns:
+                    connection.execute(
+                        f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+                        f"WHERE instr({column} || '/', :old || '/') = 1",
+                        {"old": old, "new": artifacts},
+                    )
+        log.info("MLflow's store has moved, and now finds its files in %s.", database.parent)

@@ -15,6 +15,7 @@ from tggbench.experiments.params import Limits, Tracking
 from tggbench.experiments.profiles import Profile
 from tggbench.experiments.records import digest
 from tggbench.experiments.running.isolation import LocalWorker, Worker
+from tggbench.experiments.tracking.request import MLflow
 from tggbench.experiments.tracking.store import require_writable_store
 from tggbench.experiments.tuned import Tuned, record_tuned, require_recordable
 from tggbench.experiments.tuning.mirror import Mirror
@@ -28,6 +29,7 @@ from tggbench.experiments.tuning.task import (
 )
 from tggbench.experiments.tuning.trial import TrialResult, TrialRunner
 from tggbench.generators.contender import Contender
+from tggbench.generators.guarantee import in_all
 from tggbench.generators.registry import (
     Model,
     control_names,
@@ -40,13 +42,13 @@ from tggbench.loading import load, name_of
 from tggbench.metrics.groups import Metrics
 from tggbench.metrics.settings import EvaluationSettings
 from tggbench.plugins import address_of, is_importable
+from tggbench.terminal import printable
 from tggbench.training.devices import check_device
 
 log = logging.getLogger(__name__)
 
 DEFAULT_TRIALS = 10
 _LIMITS = Limits(minutes=120, memory_gb=16)
-_TRACKING = Tracking(experiment="tggbench", folder="mlruns")
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class Run:
     scheduler: str | None
     device: str
     restart: bool
+    log_to: MLflow | bool | None = True
 
 
 def tune(request: Request, folder: Path | None, run: Run) -> tuple[Study, dict[str, Any]]:
@@ -89,12 +92,12 @@ def tune(request: Request, folder: Path | None, run: Run) -> tuple[Study, dict[s
             "Other processes cannot find this class. Put it in a module, or omit jobs."
         )
     limits = profile.params.limits if profile else _LIMITS
-    tracking = profile.params.tracking if profile else _TRACKING
-    tracking = Tracking(experiment=tracking.experiment, folder=str(folder / tracking.folder))
+    tracking = _tracking(run.log_to, profile, folder)
 
     place, restart = folder / layout.STUDIES / _study_name(task), run.restart or task.is_local
     require_writable_folder(place.parent)
-    require_writable_store(tracking)
+    if tracking:
+        require_writable_store(tracking)
     if is_in_profile:
         require_recordable(folder)
     if request.objective is None:
@@ -104,6 +107,7 @@ def tune(request: Request, folder: Path | None, run: Run) -> tuple[Study, dict[s
     if done := len(finished(study.trials())):
         log.info("Resuming after %d trials and %.0f s.", done, study.seconds)
     trials = DEFAULT_TRIALS if run.trials is None and run.timeout is None else run.trials
+    _announce_spending(task, None if trials is None else max(0, trials - done))
     with _workers(study, run, limits) as workers:
         ending, address = Search(study, Mirror(study, tracking), trials, run.timeout).run(workers)
     if ending.best is None:
@@ -134,6 +138,42 @@ def tune(request: Request, folder: Path | None, run: Run) -> tuple[Study, dict[s
         "in_grid": bool(profile and task.dataset in profile.params.grid.datasets),
         "mlflow": address,
     }
+
+
+def _tracking(log_to: object, profile: Profile | None, folder: Path) -> Tracking | None:
+    if isinstance(log_to, MLflow):
+        return log_to.for_job("tuning")
+    if log_to not in (True, False, None):
+        raise InputError(f"log_to takes a tggbench.MLflow() or False, not {log_to!r}.")
+    if not log_to:
+        return None
+    if profile is None:
+        return MLflow().for_job("tuning")
+    tracking = profile.params.tracking.beside("tuning")
+    return tracking.model_copy(update={"folder": str(folder / tracking.folder)})
+
+
+def _announce_spending(task: Task, trials: int | None) -> None:
+    """``trials`` are those still to run. Some may share a fit, so the count is an upper bound."""
+    if (guarantee := task.guarantee) is None:
+        return
+    each = 2 if task.objective.needs_audit else 1
+    if trials is None:
+        plan = f"{_fits(each)} for each trial, until the timeout. Give trials to bound them"
+        total = ""
+    else:
+        plan = f"up to {_fits(each * trials)}, and more if a trial fails or is interrupted"
+        total = f": {in_all([guarantee] * each * trials)}"
+    log.warning(
+        "Tuning %s will make %s. Each fit spends the privacy budget of %s again%s. Settings chosen "
+        "on the real data are outside the guarantee, so a later fit with them is not covered "
+        "either. Tune on public or made-up data to keep it. %s",
+        *(printable(task.model), plan, guarantee, total, guarantee.limits),
+    )
+
+
+def _fits(count: int) -> str:
+    return "1 fit" if count == 1 else f"{count} fits"
 
 
 def _shown(trial: TrialResult) -> dict[str, Any]:

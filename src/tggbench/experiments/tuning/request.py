@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tggbench.errors import needing_pipeline
+from tggbench.experiments.tracking.request import MLflow
 from tggbench.generators.registry import Model
 from tggbench.graph import TemporalGraph
 from tggbench.metrics.groups import Metrics
@@ -36,6 +37,7 @@ def tune(
     profile: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    log_to: MLflow | bool | None = True,
 ) -> Best:
     """Search a generator's ``search_space`` with Optuna. Returns the best settings and the study.
 
@@ -47,13 +49,14 @@ def tune(
     ``objective`` is a score or a sum of them, and ``metrics`` holds any group of your own that it
     needs. ``fixed`` settings are not searched. Trials run in this process, unless ``jobs`` or a
     Dask ``scheduler`` is given. ``profile`` is a folder whose params.yaml gives the defaults, and
-    whose tuned.yaml gets the result.
+    whose tuned.yaml gets the result. ``log_to`` is a ``tggbench.MLflow``, or False for no logging.
+    By default it is the profile's store, or ``mlruns``.
     """
     with needing_pipeline("tune"):
         from tggbench.experiments.tuning import command
 
     request = command.Request(original, model, {}, fixed or {}, objective, metrics, mode, seed)
     folder = None if profile is None else Path(profile)
-    run = command.Run(trials, timeout, jobs, scheduler, device, restart)
+    run = command.Run(trials, timeout, jobs, scheduler, device, restart, log_to)
     study, summary = command.tune(request, folder, run)
     return Best({**study.task.given, **summary["best"]["settings"]}, study.in_memory())

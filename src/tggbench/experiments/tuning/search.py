@@ -16,7 +16,7 @@ from tggbench.experiments.running.isolation import LocalWorker, Worker, WorkFail
 from tggbench.experiments.tuning.figures import draw_study
 from tggbench.experiments.tuning.mirror import Mirror
 from tggbench.experiments.tuning.study import COMPLETE, FAILED, INTERRUPTED, PRUNED, Ending, Study
-from tggbench.experiments.tuning.trial import TrialResult
+from tggbench.experiments.tuning.trial import Check, CurvePoint, TrialResult
 from tggbench.progress import Show, progress
 from tggbench.terminal import printable
 
@@ -42,9 +42,10 @@ class Search:
         self._stop, self._lock = threading.Event(), threading.Lock()
         self._failures = 0
 
-    def run(self, workers: Sequence[AnyWorker]) -> tuple[Ending, str]:
+    def run(self, workers: Sequence[AnyWorker]) -> tuple[Ending, str | None]:
         """How it ended, and its address in MLflow."""
-        log.info("Follow it in MLflow (make ui): %s", self._mirror.update())
+        if address := self._mirror.update():
+            log.info("Follow it in MLflow (make ui): %s", address)
         try:
             with progress("Tuning", self._trials) as show:
                 if len(workers) == 1:  # on this thread, where Ctrl-C can stop a trial
@@ -83,13 +84,18 @@ class Search:
         # Without the default's score there is nothing to compare with, so time never cuts it off.
         is_default = self._study.is_default(trial.params)
         should_stop = self._stop.is_set if is_default else self._should_stop
+        stream = self._mirror.stream(trial.number)
+
+        @cache  # because a trial that a cluster reruns reports all of it again
+        def answer(report: Check | CurvePoint) -> bool:
+            if isinstance(report, Check):
+                return self._study.should_prune(trial, *report)
+            stream.add(dict(report.values), report.step)
+            return False
+
         try:
-            result = worker.call(
-                trial.params,
-                # Cached, because a trial that a cluster reruns reports its checks again.
-                answer=cache(lambda report: self._study.should_prune(trial, *report)),
-                should_stop=should_stop,
-            )
+            with stream:
+                result = worker.call(trial.params, answer=answer, should_stop=should_stop)
         except WorkFailedError as error:
             return INTERRUPTED if should_stop() else FAILED, TrialResult(reason=str(error))
         return PRUNED if result.value is None else COMPLETE, result
@@ -114,7 +120,7 @@ class Search:
                 log.warning("Stopping, since %d trials in a row have failed.", self._failures)
                 self._stop.set()
 
-    def _end(self) -> tuple[Ending, str]:
+    def _end(self) -> tuple[Ending, str | None]:
         study, objective = self._study, self._study.task.objective
         trials, importance = study.trials(), study.importance()
         complete = [trial for trial in trials if trial.state == COMPLETE]

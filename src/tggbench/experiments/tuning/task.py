@@ -8,6 +8,8 @@ from typing import Any
 from tggbench.errors import InputError, require_known
 from tggbench.experiments.provenance import outside_code, scorers_of
 from tggbench.generators.base import Generator
+from tggbench.generators.contender import Contender
+from tggbench.generators.guarantee import Guarantee
 from tggbench.generators.registry import generator_class
 from tggbench.generators.search import Range, SearchSpace
 from tggbench.graph import TemporalGraph, without_last
@@ -106,6 +108,10 @@ class Task:
     @property
     def seen(self) -> TemporalGraph:
         return without_last(self.graph, self.evaluation.get("holdout", 0))
+
+    @cached_property
+    def guarantee(self) -> Guarantee | None:
+        return Contender(self.model, self.generator, self.given).guarantee_on(self.seen)
 
     def evaluator(self, device: str = "cpu") -> Evaluator:
         settings = {**self.evaluation, "seed": self.trial_seed}

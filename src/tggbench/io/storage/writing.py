@@ -7,7 +7,7 @@ import re
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from tggbench.io.storage.rows import decimal_times, exact_numbers, written_dates
 from tggbench.io.storage.sidecar import sheds_side_prefixes, sidecar_path, write_sidecar
 from tggbench.io.storage.spreadsheets import as_text
 from tggbench.io.storage.stored import write_stored
+
+if TYPE_CHECKING:
+    import pandas
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +79,21 @@ def save(
         )
     if lost := [part for part in ("features", "labels") if getattr(graph, part) is not None]:
         log.warning("%s leaves out the node %s; .npz keeps them.", path, " and ".join(lost))
+
+
+def as_frame(graph: TemporalGraph) -> "pandas.DataFrame":
+    """The rows that ``save`` writes to a CSV."""
+    import pandas
+
+    columns = _columns(graph, "snapshots", spreadsheet_safe=False, is_csv=True)
+    return pandas.DataFrame(columns)
+
+
+def write_first_rows(graph: TemporalGraph, path: Path, rows: int) -> None:
+    """A CSV to look at: the first edges by snapshot. It has no sidecar."""
+    first = graph.with_events(graph.events[:rows], sides=graph.sides)
+    columns = _columns(first, "snapshots", spreadsheet_safe=True, is_csv=True)
+    _write_csv(path, columns, spreadsheet_safe=True)
 
 
 def check_destination(

@@ -14,6 +14,7 @@ from typing import IO, Any, cast
 from distributed import Reschedule, Status, get_worker
 
 from tggbench.errors import InputError
+from tggbench.experiments.params import ON_CLUSTER
 from tggbench.experiments.provenance import package_code
 from tggbench.experiments.running.tether import POLL_SECONDS, tethered, thread_limits
 
@@ -46,7 +47,7 @@ class Site:
 
     def environment(self) -> dict[str, str]:
         """Dask counts one core for each task, so that is the default."""
-        variables = os.environ | self.variables
+        variables = os.environ | self.variables | {ON_CLUSTER: "1"}
         # Dask sets this for its own sake, and it makes malloc hand back every large array.
         variables.pop("MALLOC_TRIM_THRESHOLD_", None)
         variables["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
