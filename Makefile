@@ -70,6 +70,7 @@ bench: $(INSTALLED) ## Reproduce the times in docs/; the last takes most of an h
 	"$(BIN)/python" benchmarks/snapshot_statistics.py
 	"$(BIN)/python" benchmarks/nndr_search.py
 	"$(BIN)/python" benchmarks/link_predictor.py
+	"$(BIN)/python" benchmarks/busy_machine.py
 	"$(BIN)/python" benchmarks/kernel_gram.py
 	"$(BIN)/python" benchmarks/age_sampling.py
 	"$(BIN)/python" benchmarks/dymond_hubs.py

@@ -60,7 +60,8 @@ def test_torch_gives_the_same_forecast(torch_calls, monkeypatch):
     monkeypatch.setattr(gram, "_PAIRS_FOR_A_GPU", 0)
     expected = forecast(graph, device="cpu", recent=5, layers=2)["ndcg"]
     assert not torch_calls
-    assert forecast(graph, device="cuda", recent=5, layers=2)["ndcg"] == pytest.approx(expected)
+    found = forecast(graph, device="cuda", recent=5, layers=2)
+    assert (found["ndcg"], found["device"]) == (pytest.approx(expected), "cuda")
     assert torch_calls
 
 

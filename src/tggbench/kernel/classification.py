@@ -16,6 +16,7 @@ from tggbench.kernel.features import Contacts, time_features, unit
 from tggbench.kernel.gram import full_gram, require_device
 from tggbench.kernel.settings import KernelSettings
 from tggbench.kernel.weisfeiler_lehman import subtree_gram
+from tggbench.training.devices import adding_device
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ class ClassifySettings(KernelSettings):
     wl_rounds: int = Field(default=3, ge=0, le=100)
 
 
+@adding_device
 def classify(
     collection: Collection,
     *,

@@ -16,6 +16,7 @@ from tggbench.kernel.features import Contacts, time_features
 from tggbench.kernel.gram import gram, require_device
 from tggbench.kernel.ranking import ndcg
 from tggbench.kernel.settings import NodeSettings
+from tggbench.training.devices import adding_device
 
 _SPLIT_QUANTILES = (0.7, 0.85)
 _GRID: dict[str, tuple[Any, ...]] = {
@@ -88,6 +89,7 @@ class Outflows:
         return slice(*np.searchsorted(self.events[:, 2], [step, step + 1]))
 
 
+@adding_device
 def forecast(graph: TemporalGraph, *, device: str = "auto", **settings: Any) -> dict[str, Any]:
     """The test steps' ``ndcg`` (NDCG@10), with the same for each of the ``baselines``.
 

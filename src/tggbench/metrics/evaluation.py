@@ -16,7 +16,7 @@ from tggbench.plugins import call_offering
 from tggbench.results import Declaration, Result
 from tggbench.scores import NEEDS, Memo, Score, Scores, no_memo
 from tggbench.terminal import printable
-from tggbench.training.devices import check_device, noting_devices
+from tggbench.training.devices import check_device, noting_device
 from tggbench.versions import versions
 
 _ROUNDING = 1e-6
@@ -93,15 +93,14 @@ class Evaluator:
         self.require_scorable(generated)
         found = Scores()
         groups, edges = self.catalogue.computed, max(self.original.num_edges, generated.num_edges)
-        with steps("Scoring", len(groups), edges) as show, noting_devices() as used:
+        with steps("Scoring", len(groups), edges) as show, noting_device() as device:
             for done, group in enumerate(groups):
                 show(done, printable(group.name))
                 found.update(self._score(group, generated, found, fit * group.reseeded))
         if self._portraits and "portrait" not in found.details:
             theirs = portrait(generated, None, self.settings.quantiles, self.original)
             found.details["portrait"] = {"original": self._plain_portrait, "generated": theirs}
-        place = Result(scoring_device="cuda" if "cuda" in used else "cpu")
-        return self.terms | result_of(found, self.catalogue) | place
+        return self.terms | result_of(found, self.catalogue) | Result(scoring_device=device())
 
     def require_scorable(self, generated: TemporalGraph) -> None:
         require_graph(generated)

@@ -90,4 +90,4 @@ def listed(given: Any) -> list[Any]:
     """Lightning takes one callback or logger, several, or none."""
     if given is None or given is False:
         return []
-    return list(given) if isinstance(given, Iterable) else [given]
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

@@ -19,6 +19,7 @@ from tggbench.training.monitor import Monitor
 from tggbench.training.options import FitOptions
 
 _MOST_SECONDS_UNSAVED = 300
+_WAIT_PER_SECOND_OF_SAVING = 10
 
 
 class Batches:
@@ -45,13 +46,13 @@ class Batches:
 
 
 class Bookmark(Callback):
-    """Of one stage. It saves after each check, and does nothing in a fit that has no store."""
+    """Of one stage. It saves after checks, and does nothing in a fit that has no store."""
 
     def __init__(self, options: FitOptions, module: Any, monitor: Monitor, data: Batches) -> None:
         self._store, self._finished = options.store, options.finished
         self._module, self._monitor, self._data = module, monitor, data
         self._awaited: dict[str, Any] | None = None
-        self._saved_checks, self._saved_time = -1, time.monotonic()
+        self._saved_checks, self._saved_time, self._least_wait = -1, time.monotonic(), 0.0
 
     def catch_up(self) -> bool:
         """Restore what an earlier attempt did of this stage. True if that was all of it."""
@@ -87,7 +88,6 @@ class Bookmark(Callback):
         parts: dict[str, list[Any]] = {
             "optimisers": trainer.optimizers,
             "schedulers": [config.scheduler for config in trainer.lr_scheduler_configs],
-            "precision": [trainer.precision_plugin],
         }
         states = self._data.random_states or {}
         states.pop(self._monitor.step - 1, None)
@@ -99,17 +99,20 @@ class Bookmark(Callback):
                 self._set_random_state(stage)
             self._awaited = None
         elif self._is_due():
+            start = time.monotonic()
             stage = self._stage() | {"batch_random_states": states}
             stage |= {name: [part.state_dict() for part in held] for name, held in parts.items()}
             arrays: dict[str, AnyArray] = {}
             self._store.write(_packed([*self._finished, stage], arrays), arrays)
+            self._least_wait = _WAIT_PER_SECOND_OF_SAVING * (time.monotonic() - start)
         else:
             return
         self._saved_checks, self._saved_time = self._monitor.checks, time.monotonic()
 
     def _is_due(self) -> bool:
         waited = time.monotonic() - self._saved_time
-        return self._monitor.checks > self._saved_checks or waited > _MOST_SECONDS_UNSAVED
+        is_wanted = self._monitor.checks > self._saved_checks or waited > _MOST_SECONDS_UNSAVED
+        return is_wanted and waited >= self._least_wait
 
     def _stage(self) -> dict[str, Any]:
         on_gpu = self._monitor.plan.device == "cuda"

@@ -13,6 +13,7 @@ from torch.utils import deterministic
 from tggbench.arrays import AnyArray
 from tggbench.compiled import thread_count
 from tggbench.errors import InputError
+from tggbench.training.threads import using_threads
 
 log = logging.getLogger(__name__)
 
@@ -55,13 +56,12 @@ def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
 
     Dropout and new weights draw from one generator for the whole process, so threads take turns.
     """
-    with _turn, _repeatable(seed, device):
+    with _turn, using_threads(thread_count()), _repeatable(seed, device):
         yield
 
 
 @contextmanager
 def _repeatable(seed: int, device: str) -> Iterator[None]:
-    threads = torch.get_num_threads()
     mode = torch.get_deterministic_debug_mode()
     fills = deterministic.fill_uninitialized_memory  # type: ignore[attr-defined]
     # torch takes 64 bits, and a user's seed may be longer.
@@ -70,7 +70,6 @@ def _repeatable(seed: int, device: str) -> Iterator[None]:
         torch.default_generator.manual_seed(short_seed)
         if device == "cuda":
             torch.cuda.manual_seed(short_seed)
-        torch.set_num_threads(thread_count())
         # With several threads, the gradient of an indexed read is otherwise summed in any order.
         torch.set_deterministic_debug_mode("warn")
         deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
@@ -79,7 +78,6 @@ def _repeatable(seed: int, device: str) -> Iterator[None]:
         finally:
             deterministic.fill_uninitialized_memory = fills  # type: ignore[attr-defined]
             torch.set_deterministic_debug_mode(mode)
-            torch.set_num_threads(threads)
 
 
 def count_weights(build: Callable[[], torch.nn.Module]) -> int:

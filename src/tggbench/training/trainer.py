@@ -82,11 +82,8 @@ class _Recorder(Callback):
             raise InputError("A generator trains on one device. Give its Trainer devices=1.")
         if trainer.ckpt_path:
             raise InputError("ckpt_path would not restore a fit's batches. Use fit's resume.")
-        if trainer.precision not in ("32-true", "16-mixed", "bf16-mixed"):
-            raise InputError(
-                f"precision={trainer.precision} would change the type of the generator's weights. "
-                "Use 32-true or a mixed one."
-            )
+        if trainer.precision != "32-true":
+            raise InputError(f"The networks work only in float32. Leave out {trainer.precision}.")
         if not self.options.has_trained:
             for logger in trainer.loggers:
                 logger.log_hyperparams(dict(self.options.settings))
