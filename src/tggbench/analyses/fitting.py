@@ -30,8 +30,8 @@ class Fit:
             for name, curve in self.model.curves.items()
         }
         info = {"edges": graph.num_edges, **graph.info}
-        cost: dict[str, float | None] = {**self._cost, **cost}
-        result = Result(info=info, curves=curves, cost=cost, fit_device=self.model.fit_device)
+        costs: dict[str, float | None] = {**self._cost, **cost}
+        result = Result(info=info, curves=curves, cost=costs, fit_device=self.model.fit_device)
         if guarantee := self.model.guarantee:
             result |= Result(guarantee=guarantee.model_dump(mode="json"))
         return graph, result
