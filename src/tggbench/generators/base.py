@@ -198,10 +198,8 @@ class Generator(ABC):
             return sample
         if sample.bins is None and self.template.bins:  # an outside generator may know of none
             sample = sample.with_fields(bins=self.template.bins.resized(sample.num_snapshots))
-        info = sample.info | {
-            "dressed": f"with {', '.join(self._dressing.makes)} from aggregate tables"
-        }
-        return self._dressing.dress(sample.with_fields(info=info), seed)
+        told = {"dressed": f"with {', '.join(self._dressing.makes)} from aggregate tables"}
+        return self._dressing.dress(sample.with_fields(info=sample.info | told), seed)
 
     def _remark_on_size(self, sample: TemporalGraph, sizes: Mapping[str, int]) -> None:
         expected, made = None if sizes else self._real_edges, sample.num_edges
@@ -221,7 +219,7 @@ class Generator(ABC):
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a checkpoint. It holds real node ids and what was learned of them."""
+        """Write a checkpoint. Without a guarantee, it is private data."""
         self._write_checkpoint(Path(path))
         self._announce_saved(path)
 
@@ -297,7 +295,7 @@ class Generator(ABC):
         return {name: part.model_dump(mode="json") for name, part in parts.items() if part}
 
     def _restore_additions(self, stored: Mapping[str, Any]) -> None:
-        if stored.get("guarantee"):
+        if self.guarantee and stored.get("guarantee"):
             self.guarantee = Guarantee.model_validate(stored["guarantee"])
         if stored.get("dressing"):
             self._dressing = Dressing.from_json(stored["dressing"])

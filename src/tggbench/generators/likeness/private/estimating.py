@@ -18,6 +18,11 @@ from tggbench.generators.likeness.summary import (
     rounded,
 )
 
+_KEPT_VARIETY = 0.3
+"""How much groups differ in their share of kept edges, as a multiple of share * (1 - share)."""
+_HOLDING = 0.9
+"""The nodes that kept edges need, against what they would if spread at random."""
+
 
 def first_estimate(answers: Answers) -> Summary:
     linked = _linked(answers)
@@ -40,19 +45,22 @@ def first_estimate(answers: Answers) -> Summary:
         )
         for t in range(len(edges))
     ]
-    spread = round(0.6 - 0.45 * totals["kept"].sum() / max(edges.sum(), 1), 3)
     return Summary(
         linked=linked.tolist(),
         unlinked=(answers.public.nodes - linked).tolist(),
         pair_rates=rates_of(answers["pair_waits"]),
         node_rates=rates_of(answers["node_waits"]),
-        popularity=Popularity(
-            slope=0.8, spread=spread, newcomer_level=-0.2, newcomer_spread=spread
-        ),
+        popularity=_assumed_popularity(totals["kept"].sum() / max(edges.sum(), 1)),
         groups=[Group(), Group(side=1)][: len(linked)],
         snapshots=rows,
         questions=answers.questions,
     )
+
+
+def _assumed_popularity(kept_share: float) -> Popularity:
+    """It is not measured. Busy nodes stay busy, and the more so where their edges last."""
+    spread = round(0.6 - 0.45 * kept_share, 3)
+    return Popularity(slope=0.8, spread=spread, newcomer_level=-0.2, newcomer_spread=spread)
 
 
 def _linked(answers: Answers) -> Ints:
@@ -68,7 +76,7 @@ def _ages(answers: Answers, edges: Ints, old: Floats) -> dict[Total, Floats]:
     could = np.minimum(old, np.r_[0, edges[:-1]])
     pooled = np.bincount(group, could)
     usual = np.clip((counted.sum() + deviation / 2) / (pooled.sum() + deviation), 0.01, 0.99)
-    trust = 1 / (1 + (deviation / (0.3 * usual * (1 - usual) * pooled + 1e-9)) ** 2)
+    trust = 1 / (1 + (deviation / (_KEPT_VARIETY * usual * (1 - usual) * pooled + 1e-9)) ** 2)
     share = (usual + trust * (counted / (pooled + 1e-9) - usual)).clip(0, 1)[group]
     kept, returning = np.zeros((2, len(edges)))
     pairs = last = 0
@@ -80,11 +88,7 @@ def _ages(answers: Answers, edges: Ints, old: Floats) -> dict[Total, Floats]:
     kept, returning = (
         apportion(round(part.sum()), part).astype(float) for part in (kept, returning)
     )
-    return {
-        "kept": kept,
-        "returning": returning,
-        "new": (edges - kept - returning).clip(0),
-    }
+    return {"kept": kept, "returning": returning, "new": (edges - kept - returning).clip(0)}
 
 
 def _turnover(
@@ -109,13 +113,11 @@ def _turnover(
             for part in (totals["new"] / edges, 1 - totals["kept"] / edges)
         )
         due = np.minimum((linked - seen) * arrivals[t] / to_come[t], (fresh + active[t]) / 2)
-        arrived[t] = np.clip(
-            np.rint(due), active[t] - seen, np.minimum(active[t], linked - seen)
-        ).clip(0)
+        least = np.maximum(active[t] - seen, 0)
+        arrived[t] = np.clip(np.rint(due), least, np.minimum(active[t], linked - seen))
         known = active[t] - arrived[t]
-        staying = np.rint(np.maximum(share * could_stay[t], 0.9 * (active[t] - unkept)))
-        stayed[t] = np.clip(staying, known - (seen - before[t]), np.minimum(known, before[t])).clip(
-            0
-        )
+        staying = np.rint(np.maximum(share * could_stay[t], _HOLDING * (active[t] - unkept)))
+        least = np.maximum(known - (seen - before[t]), 0)
+        stayed[t] = np.clip(staying, least, np.minimum(known, before[t]))
         seen = seen + arrived[t]
     return arrived, stayed

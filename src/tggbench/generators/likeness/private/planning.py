@@ -9,6 +9,7 @@ from tggbench.generators.likeness.private.denoising import denoised
 _NOISE_COST, _SHAPE_NOISE_COST = 0.8, 15
 """What noise costs, in edges lost by clipping: in each snapshot, and in a sum over snapshots."""
 _MOST_GROUPS, _GROUP_SIGNAL = 8, 30
+"""Each group should have so many times as many active nodes as its counts have noise."""
 
 
 def with_limits(answers: Answers) -> Plan:
@@ -35,9 +36,8 @@ def with_groups(answers: Answers) -> Plan:
     visits = np.minimum(edges, sum(answers.public.nodes) / 2).sum()
     for count in range(_MOST_GROUPS, 0, -1):
         plan = answers.plan._replace(group=_by_size(edges, count))
-        if visits / count > _GROUP_SIGNAL * answers["new"].deviation * plan.spread(
-            plan.shape_limit
-        ):
+        noise = answers["new"].deviation * plan.spread(plan.shape_limit)
+        if visits / count > _GROUP_SIGNAL * noise:
             break
     return plan
 

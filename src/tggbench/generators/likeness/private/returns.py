@@ -21,9 +21,8 @@ def rates_of(waits: Noisy) -> Rates:
     never, came = table[:, 0], table[:, 1]
     columns = np.arange(table.shape[2])
     # Those that began to wait in each octave. One that never came was, on average, there for half.
-    waiting = (
-        np.cumsum((came + never)[:, ::-1], axis=1)[:, ::-1] - never * np.where(columns > 1, 0.5, 1)
-    ).clip(0)
+    at_least = np.cumsum((came + never)[:, ::-1], axis=1)[:, ::-1]
+    waiting = (at_least - never * np.where(columns > 1, 0.5, 1)).clip(0)
     lengths = np.maximum(2.0 ** (columns - 1), 1)
     missed = np.log2(np.maximum(0.75 * 2.0**columns - 0.5, 1))
     doubt = np.sqrt(2 * deviation**2 + came.clip(1) + (_MISFIT * came) ** 2)
@@ -34,12 +33,10 @@ def rates_of(waits: Noisy) -> Rates:
         return np.append((came - waiting * share) / doubt, (law - _ASSUMED) / _DOUBT)
 
     steps = np.arange(OCTAVES)
-    stays, returns = _chances(
-        least_squares(misses, _ASSUMED).x,
-        steps[:, None],
-        np.log2(np.maximum(0.75 * 2.0**steps + 0.5, 1)),
-    )
-    return Rates(staying=(stays + 0 * steps).round(5).tolist(), returning=returns.round(5).tolist())
+    middles = np.log2(0.75 * 2.0**steps + 0.5)
+    stays, returns = _chances(least_squares(misses, _ASSUMED).x, steps[:, None], middles)
+    staying = stays.repeat(OCTAVES, axis=1)  # the length of a run is not measured
+    return Rates(staying=staying.round(5).tolist(), returning=returns.round(5).tolist())
 
 
 def _chances(law: Floats, edges: np.ndarray, missed: Floats) -> tuple[Floats, Floats]:
