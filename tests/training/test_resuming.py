@@ -11,6 +11,7 @@ from tiny import REAL, is_same_fit, plain, tiny
 
 import tggbench
 from tggbench.generators.resume_file import PROGRESS
+from tggbench.training.learner import Learner
 
 SAMPLE = Path(__file__).parents[1] / "samples/progress-1.npz"
 
@@ -140,3 +141,24 @@ def test_the_stored_sample_resumes(path, monkeypatch):
     monkeypatch.setattr("tggbench.generators.resume_file.versions", lambda: then)
     assert attempt(model, path, graph=graph) == 8
     assert model.curves["step"] == [4, 8, 12]
+
+
+def test_the_command_resumes(command_line, monkeypatch):
+    tggbench.save(REAL, "real.npz")
+    line = "generate real.npz --model tigger --set epochs=1 --set width=8 --device cpu -o"
+    command_line(f"{line} whole.npz")
+    steps, step = [], Learner.training_step
+
+    def interrupted(module, batch):
+        steps.append(module.steps_taken)
+        if len(steps) == 6:
+            raise KeyboardInterrupt
+        return step(module, batch)
+
+    monkeypatch.setattr(Learner, "training_step", interrupted)
+    monkeypatch.setattr("tggbench.training.resuming._MOST_SECONDS_UNSAVED", -1)
+    command_line(f"{line} out.npz --resume out.npz", status=2)
+    command_line(f"{line} out.npz --resume progress.npz", status=130)
+    assert "Resuming from" in command_line(f"{line} out.npz --resume progress.npz").err
+    assert steps == [*range(6), *range(5, 10)]
+    assert tggbench.load("out.npz") == tggbench.load("whole.npz")

@@ -36,6 +36,12 @@ def generate(
     profile: options.Profile = None,
     save: Annotated[Path | None, typer.Option(metavar="CKPT", help="Keep the fit.")] = None,
     load: Annotated[Path | None, typer.Option(metavar="CKPT", help="Use a kept fit.")] = None,
+    resume: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Keep a neural fit's progress here, and carry on from it."
+        ),
+    ] = None,
     new_ids: Annotated[
         bool, typer.Option("--new-ids", help="Number the nodes afresh, in random order.")
     ] = False,
@@ -54,11 +60,13 @@ def generate(
     check_destination(output, times, spreadsheet_safe=spreadsheet_safe)
     if graph is None and load is None:
         raise InputError("Give a graph to fit on, or --load a kept fit.")
+    if load and resume:
+        raise InputError("--load fits nothing, so there is nothing to --resume.")
     inputs = input_files(graph, reading) if graph else []
-    options.refuse_overwriting_inputs(output, *inputs, load, save)
+    options.refuse_overwriting_inputs(output, *inputs, load, save, resume)
     if save:
         require_writable(save)
-        options.refuse_overwriting_inputs(save, *inputs)
+        options.refuse_overwriting_inputs(save, *inputs, resume)
     choice = Choice(graph or "", reading, profile)
     generator = _generator(choice, model, assignments, load)
     mode = generator.checked_mode(mode)
@@ -67,7 +75,7 @@ def generate(
     if real and load is None:
         log.info("Fitting %s on %s.", generator.name, graph)
         with options.prints_as_notices():
-            generator.fit(real, seed=seed, device=device)
+            generator.fit(real, seed=seed, device=device, resume=resume)
     elif real and not generator.could_be_of(real):
         raise InputError(
             f"{load} was fitted on other data than {graph}. Give the same graph and reading "
@@ -84,6 +92,7 @@ def generate(
     if as_json:
         settings = recorded(generator.settings)
         run = {"model": generator.name, "mode": mode, "seed": seed, "settings": settings}
+        run["fit_device"] = generator.fit_device
         options.print_json({"output": str(output), **run, **sample.describe(), "info": info})
         return
     beside = f" (the original has {real.num_edges})" if real and not generator.guarantee else ""
