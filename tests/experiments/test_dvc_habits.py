@@ -232,6 +232,20 @@ def test_an_experiment_stops_at_an_older_tuned_entry_that_might_hide_its_value(p
     assert "step is 3, not 4. Its entry does not record" in printed
 
 
+@pytest.mark.slow
+def test_an_experiment_stops_where_its_value_would_be_lost(project):
+    record_tuned(project.folder, "example", "thin", Tuned(settings={"step": 3}))
+    printed = project.run("dvc", "exp", "run", "-S", "models.thin.step=2", succeeds=False)
+    assert "step is 3, not 2. To use the value from -S" in printed
+
+    shutil.copy(ROOT / "params.yaml", project.folder)
+    shutil.copy(ROOT / "tuned.yaml", project.folder)
+    one, other = (f"-S+{place}.collegemsg.snapshots=9" for place in ("datasets", "grid.datasets"))
+    assert "unless -S sets both" in project.run("dvc", "exp", "run", "plan", one, succeeds=False)
+    project.run("dvc", "exp", "run", "plan", one, other)
+    assert read_yaml(project.folder / "params.yaml")["datasets"]["collegemsg"] == {"snapshots": 9}
+
+
 def test_a_stored_tuned_entry_gives_way_to_later_values_alone():
     stored = read_yaml(ROOT / "tests/samples/tuned-2.yaml")["datasets"]["d"]["dymond"]
     given = {"rate_scale": 1.0, "arrivals": "exponential", "spend_roles": True}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from tggbench.errors import InputError
-from tggbench.experiments.forcing import forced_at
+from tggbench.experiments.dvc_options import forced_at
 from tggbench.experiments.layout import Cell
 from tggbench.experiments.params import Entry, Params
 from tggbench.io.storage.results import CELL, RecordFile

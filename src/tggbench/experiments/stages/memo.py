@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from tggbench.errors import InputError
-from tggbench.experiments.forcing import forced_at
+from tggbench.experiments.dvc_options import forced_at
 from tggbench.experiments.records import digest
 from tggbench.io.storage.formats import Format
 from tggbench.scores import Arrays

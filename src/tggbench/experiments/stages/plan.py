@@ -7,10 +7,11 @@ from pathlib import Path
 
 from tggbench.errors import InputError
 from tggbench.experiments import layout
+from tggbench.experiments.dvc_options import keys_set
 from tggbench.experiments.params import Params
 from tggbench.experiments.provenance import scorers_of, stage_code
 from tggbench.experiments.records import digest
-from tggbench.experiments.tuned import add_missing_keys
+from tggbench.experiments.tuned import add_missing_keys, read_yaml
 from tggbench.io.storage.files import sha256_of, write_text
 from tggbench.io.storage.results import STATUS
 from tggbench.results import FAILED, UNOBTAINABLE
@@ -21,6 +22,7 @@ _ANALYSES = ("audit", "sensitivity", "kernel")
 
 
 def plan(params: Params) -> None:
+    _refuse_lost_dataset_options()
     for dataset, model in product(params.grid.datasets, params.models):
         _say_what_tuning_overrides(params, dataset, model)
 
@@ -51,20 +53,34 @@ def plan(params: Params) -> None:
 
 def _say_what_tuning_overrides(params: Params, dataset: str, model: str) -> None:
     (entry,) = params.contenders(model, dataset)
-    overridden = ", ".join(
-        f"{key} is {entry.given[key]}, not {value}"
+    overridden = {
+        f"models.{model}.{key}": f"{key} is {entry.given[key]}, not {value}"
         for key, value in params.models[model].items()
         if entry.given.get(key, value) != value
-    )
+    }
     if not (entry.tuned and overridden):
         return
-    notice = f"{layout.TUNED} overrides models.{model} on {dataset}: {overridden}."
+    notice = (
+        f"{layout.TUNED} overrides models.{model} on {dataset}: {', '.join(overridden.values())}."
+    )
     if entry.tuned.over is None and "DVC_EXP_BASELINE_REV" in os.environ:
         raise InputError(
             f"{notice} Its entry does not record what it was tuned over, so a value from -S might "
             "be lost. Delete those keys from one of the two files, or tune again."
         )
+    if overridden.keys() & keys_set():
+        raise InputError(f"{notice} To use the value from -S, delete that key from {layout.TUNED}.")
     log.info(notice)
+
+
+def _refuse_lost_dataset_options() -> None:
+    """Where YAML shares an entry between two places, DVC undoes a change to just one of them."""
+    given = keys_set()
+    for key in sorted(each.removeprefix("grid.") for each in given):
+        if key.startswith("datasets.") and not {key, f"grid.{key}"} <= given:
+            in_grid = read_yaml(layout.PARAMS)["grid"]["datasets"]
+            if isinstance(in_grid, dict) and key.split(".")[1] in in_grid:
+                raise InputError(f"DVC drops this value unless -S sets both {key} and grid.{key}.")
 
 
 def _needs_another_try(status: Path) -> bool:
