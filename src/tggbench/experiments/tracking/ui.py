@@ -7,6 +7,7 @@ What does last is the view that the browser has stored, which only a page of thi
 import json
 import os
 import socket
+import warnings
 from typing import TYPE_CHECKING
 
 from tggbench.errors import InputError
@@ -34,6 +35,8 @@ for (const [id, view] of Object.entries({{ views | tojson }})) {
   localStorage.setItem(key, JSON.stringify(state));
 }
 localStorage.setItem("mlflow.workflowType_v1", '"machine_learning"');
+// The panel of MLflow's assistant would cover the scores.
+localStorage.setItem("mlflow.assistant.fab.autoOpenedOnFirstLoad_v1", "true");
 location.replace({{ page | tojson }});
 </script>"""
 
@@ -75,6 +78,7 @@ def _run_server(tracking: Tracking, client: "MlflowClient", listener: socket.soc
         "_MLFLOW_SERVER_ARTIFACT_ROOT": (folder_of(tracking) / "artifacts").as_uri(),
         "_MLFLOW_SGI_NAME": "uvicorn",
     }
+    warnings.filterwarnings("ignore", "starlette.middleware.wsgi is deprecated")
     import uvicorn
     from flask import render_template_string
     from mlflow.server import app as pages

@@ -10,9 +10,9 @@ VARIANT_TAG = "variant"
 OPENING_PATH = "/tggbench"
 _NAME = "tggbench"
 VIEW_TAG = f"mlflow.sharedViewState.{_NAME}"
-_RUN_NAME = "attributes.`Run Name`"
-_TIMES = ("attributes.`Created`", "attributes.`Duration`")
-_PIXELS_PER_LETTER, _PADDING = 6.5, 44
+_PINNED = {"attributes.`Run Name`": 280, "runDateAndNestInfo": 135}
+"""Widths in pixels. MLflow always shows these two first; the second is "Created"."""
+_PIXELS_PER_LETTER, _PADDING = 6.5, 38
 
 
 @dataclass(frozen=True)
@@ -30,18 +30,25 @@ class View:
     has_variants: bool = False
 
     def as_json(self) -> str:
-        widths = {f"params.`{name}`": 120 for name in self.leading}
-        widths |= {f"tags.`{VARIANT_TAG}`": 110} if self.has_variants else {}
-        for name in self.metrics:
-            widths[f"metrics.`{name}`"] = round(_PADDING + _PIXELS_PER_LETTER * len(name))
+        params = {f"params.`{name}`": 112 for name in self.leading}
+        scores = {
+            f"metrics.`{name}`": round(_PADDING + _PIXELS_PER_LETTER * len(name))
+            for name in self.metrics
+        }
+        # There is no room for both, and a run's name repeats the params.
+        widths = (
+            {f"tags.`{VARIANT_TAG}`": 160} | scores | params
+            if self.has_variants
+            else params | scores
+        )
         columns = [*widths, "attributes.`Models`", "attributes.`Version`"]
         view = {
             "searchFilter": f"tags.{CURRENT_TAG} = 'true'",
             "orderByKey": "tags.`mlflow.runName`",
             "orderByAsc": True,
             "selectedColumns": columns,
-            "columnOrder": [_RUN_NAME, *columns, *_TIMES],
-            "columnWidths": widths | {_RUN_NAME: 330},
+            "columnOrder": [*_PINNED, *columns, "attributes.`Duration`"],
+            "columnWidths": _PINNED | widths,
         }
         return json.dumps(view)
 
