@@ -19,15 +19,20 @@ import pytest
 import requests
 
 import tggbench
+from tggbench.cli.main import main
 from tggbench.experiments import layout
 from tggbench.experiments.params import Tracking, read_params
 from tggbench.experiments.stages import datasets, generation, reporting, scoring, summary
 from tggbench.experiments.stages.track import track
+from tggbench.experiments.tracking.cells import cell_run
+from tggbench.experiments.tracking.commits import fill_in_commits
+from tggbench.experiments.tracking.mirror import mirror
 from tggbench.experiments.tracking.store import open_experiment
+from tggbench.experiments.tracking.views import View
 from tggbench.experiments.tuned import Tuned, record_tuned
 from tggbench.io.storage.results import STATUS
 
-from project import Project, wait_until
+from project import ROOT, Project, wait_until
 
 # It keeps a share of the edges. While the file `hold` exists, its fit waits at its first check.
 _THINNER = """
@@ -252,6 +257,7 @@ def test_a_registered_model_samples_in_another_process_after_the_folder_moved(
     assert not old.exists()
 
 
+@pytest.mark.slow
 def test_a_superseded_run_keeps_its_own_graph_and_report(project):
     track(params_of(project))
     before = logged()[1]["example/thin/full/0"]
@@ -316,6 +322,7 @@ def held_until_seen(experiment, name, monkeypatch):
     assert "privacy/edge_overlap" in after.data.metrics
 
 
+@pytest.mark.slow
 def test_curves_appear_during_a_fit_and_that_run_becomes_the_cells(project, monkeypatch):
     project.params["grid"] |= {"fit_seeds": [5], "seeds": [0]}
     project.params["tracking"]["live_after_seconds"] = 0
@@ -383,6 +390,57 @@ def test_tune_logs_where_it_is_asked_or_nowhere(project, real, monkeypatch):
     best = tggbench.tune(real, THINNER, log_to=False, **options | {"trials": 2})
     assert len(best.study.trials) == 2
     assert not Path("mlruns").exists()
+
+
+def test_the_command_compare_logs_to_the_profiles_store(project, capsys):
+    project.params["tracking"]["experiment"] = "ours"
+    project.write_params()
+    line = "compare example --model thin --fits 1 --metrics overlap --no-controls --profile ."
+    with pytest.raises(SystemExit):
+        main([*line.split(), "--mlflow", "--json"])
+    assert json.loads(capsys.readouterr().out)
+    (run,) = logged("ours-compare")[1].values()
+    assert (run.data.params["settings.share"], run.data.tags["files"]) == ("0.75", "logged")
+
+
+def test_a_model_that_an_earlier_release_logged_still_samples():
+    import mlflow
+
+    model = mlflow.pyfunc.load_model(str(ROOT / "tests/samples/mlflow-model-1"), True)
+    drawn = model.predict({"seed": [4]})
+    expected = tggbench.load_generator(ROOT / "tests/samples/dymond-1.ckpt").sample(4)
+    assert {(frozenset(row[1:3]), row[3]) for row in drawn.itertuples(index=False)} == {
+        (frozenset(edge[:2]), edge[2]) for edge in edges_of(expected)
+    }
+
+
+def test_an_experiment_that_is_run_again_never_has_its_earlier_commit(project, monkeypatch):
+    """As ``dvc exp run --force`` does. The sweep below is DVC's own, and slow."""
+    git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.org"]
+    project.run(*git, "init", "-q")
+
+    def commit(ref="HEAD"):
+        made = project.run(*git, "commit-tree", project.run(*git, "write-tree").strip(), "-m", ref)
+        project.run(*git, "update-ref", ref, made.strip())
+        return made.strip()
+
+    def commits(variant):
+        client, runs = logged(condition=f"tags.current = 'true' and tags.variant = '{variant}'")
+        fill_in_commits(client)
+        tags = [client.get_run(run.info.run_id).data.tags for run in runs.values()]
+        return {each.get("mlflow.source.git.commit") for each in tags}
+
+    baseline, results = commit(), thin_results()
+    params = params_of(project)
+    mirror(params.tracking, results[:1], cell_run, View())
+    monkeypatch.setenv("DVC_EXP_NAME", "other")
+    monkeypatch.setenv("DVC_EXP_BASELINE_REV", baseline)
+    for attempt in ("first", "second"):
+        mirror(params.tracking, results[1:2], cell_run, View())
+        assert commits("other") == {None}
+        git[2] = f"user.name={attempt}"
+        own = commit(f"refs/exps/{baseline[:2]}/{baseline[2:]}/other")
+        assert (commits("other"), commits("workspace")) == ({own}, {baseline})
 
 
 def notices(caplog):
@@ -485,8 +543,6 @@ def test_a_private_models_run_says_what_is_not_covered_and_its_model_holds_nothi
 
 
 def test_a_server_gets_private_files_only_if_params_say_so(project, monkeypatch, capsys):
-    from tggbench.cli.main import main
-
     shutil.move("mlruns", "server")
     project.environment["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     options = ["--backend-store-uri=sqlite:///server/mlflow.db", "--workers=1", "--host=127.0.0.1"]
@@ -547,8 +603,10 @@ def test_a_sweep_keeps_the_baseline_and_gives_each_variant_its_commit(tmp_path, 
     commits = {"workspace": commit()}
     project.run("dvc", "repro")
     baseline = commit()
-    for name, share, *where in (("low", 0.2, "--temp"), ("high", 0.8)):
-        project.run("dvc", "exp", "run", *where, "-n", name, "-S", f"models.thin.share={share}")
+    for name, share, *queue in (("low", 0.2, "--queue"), ("high", 0.8)):
+        project.run("dvc", "exp", "run", *queue, "-n", name, "-S", f"models.thin.share={share}")
+        if queue:
+            project.run("dvc", "exp", "run", "--run-all")
         ref = f"refs/exps/{baseline[:2]}/{baseline[2:]}/{name}"
         commits[name] = subprocess.check_output(["git", "rev-parse", ref], text=True).strip()
         wait_until(lambda name=name: "mlflow.source.git.commit" in variants()[name].tags)

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 AWAITING_TAG = "dvc.awaits_commit"
 """Holds the commit that the name had before, as under ``dvc exp run --force``, or ``none``."""
 _PATIENCE_SECONDS, _POLL_SECONDS = 600, 0.25
+_GRACE_SECONDS = 30
+"""A queued experiment's commit reaches the workspace only after DVC's process has ended."""
 
 
 def commit_so_far() -> str:
@@ -87,7 +89,9 @@ def _wait_and_fill_in(
     tracking = Tracking(experiment=experiment, folder=folder)
     with open_experiment(tracking):  # the slow part, done while DVC finishes
         deadline = time.monotonic() + _PATIENCE_SECONDS
-    while _commit_of(name, baseline) == before and psutil.pid_exists(int(dvc)):
+    while _commit_of(name, baseline) == before:
+        if not psutil.pid_exists(int(dvc)):
+            deadline = min(deadline, time.monotonic() + _GRACE_SECONDS)
         if time.monotonic() > deadline:
             return
         time.sleep(_POLL_SECONDS)
