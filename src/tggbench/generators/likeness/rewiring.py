@@ -60,6 +60,8 @@ def rewire(
     totals, _ = measure(graph, at, sources)
     target = np.array([targets.get(name, 0.0) for name in TOTALS], float)
     importance = _IMPORTANCE * [name in targets for name in TOTALS]
+    if "triangles" not in targets:  # as in a private summary, where one total must do for three
+        importance[TOTALS.index("closed_stubs")] *= 2
     floor = _FLOOR + _SLACK * len(edges)
     weights = np.square(importance / (abs(target) + floor))[:LOCAL]
 

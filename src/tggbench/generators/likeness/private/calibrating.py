@@ -23,6 +23,8 @@ _TRIALS = 3
 _TRIAL_SETTINGS = LikenessSettings(effort=0.1)
 _TRIANGLE = 3.0
 """About what a lone triangle adds to ``closed_stubs``."""
+_BRIDGING = 0.85
+"""Assumed: newcomers join known nodes more than by chance, so fewer known nodes meet anew."""
 _SOME = 0.5
 """Added to counts and totals, so that a trial with none can still be corrected."""
 
@@ -38,8 +40,8 @@ class _Steering(NamedTuple):
 _STEERED = {
     "closed": _Steering("closed_stubs", 30, 0.5),
     "ever_closed": _Steering("closing", 30, 0.5),
-    "leaves": _Steering("leaves", 0.2, 0.07),
-    "loyalty": _Steering("loyalty", 0.15, 0.05),
+    "leaves": _Steering("leaves", 0.06, 0.04),
+    "loyalty": _Steering("loyalty", 0.1, 0.05),
 }
 
 
@@ -51,7 +53,10 @@ def estimate(answers: Answers, seed: int) -> Summary:
         trial = sample(summary, _TRIAL_SETTINGS, seed + attempt)
         if not trial.num_edges:
             break
-        counts, rows, targets = _counts(trial, answers), describe(trial, 1, seed).snapshots, {}
+        counts, rows = _counts(trial, answers), describe(trial, 1, seed).snapshots
+        targets: dict[Total, Floats] = {}
+        if not attempt:
+            targets["bridging"] = _BRIDGING * np.array([r.totals.get("bridging", 0) for r in rows])
         for name in names:
             count, total = getattr(counts, name)(), _STEERED[name].total
             got = count.values / count.unit + _SOME

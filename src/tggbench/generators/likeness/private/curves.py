@@ -57,8 +57,10 @@ def _usual(bands: Noisy, cuts: Ints, top: float, nodes: int) -> Floats:
     last = np.argmax(np.cumsum(stubs * np.abs(stubs) / deviation**2 - _CLEAR))
     is_clear = (np.arange(len(stubs)) <= last) | (of_the_top > 0)
     curve = _falling(stubs * is_clear / widths, widths, nodes)
-    if stubs[0] > nodes - 2 * deviation and deviation < nodes / 5:  # All may well be active.
-        curve[0] = nodes
+    if deviation < nodes / 5:  # Where all nodes may well reach the first bands, they do.
+        lacking = np.cumsum(nodes * widths - stubs)
+        is_full = lacking < 2 * deviation * np.sqrt(np.arange(1, len(stubs) + 1))
+        curve[: np.max(np.flatnonzero(is_full), initial=-1) + 1] = nodes
     return np.asarray(np.maximum(curve, _TOP_SHARE * of_the_top / widths))
 
 
