@@ -31,8 +31,9 @@ datasets:
 # To be quick, the neural models train for less than their defaults, which paper/params.yaml uses.
 models:
   likeness: {}
-  etn-gen: {}
-  mtm: {}
+  # Left out, to be quick:
+  # etn-gen: {}
+  # mtm: {}
   tigger: {epochs: 5, width: 64, walks_per_event: 5}
   tigger-i: {epochs: 3, width: 64, walks_per_event: 5, wgan_steps: 150, embedding_steps: 100}
   damnets: {steps: 150}

@@ -1,5 +1,6 @@
 """Results in the terminal."""
 
+import re
 from collections.abc import Sequence
 
 from tggbench.metrics.groups import built_in_scores
@@ -53,7 +54,9 @@ def print_in_order(comparisons: Sequence[Comparison]) -> None:
                 _print_models(f"{comparison.title}, {ranking.mode} mode, best first", ranking)
                 remarks += ranking.remarks
             shown |= names
-    print("", *map(printable, dict.fromkeys(remarks)), sep="\n")
+    # Two datasets may give one remark, with its models in another order.
+    distinct = {frozenset(re.findall(r"[\w-]+", remark)): remark for remark in remarks}
+    print("", *map(printable, distinct.values()), sep="\n")
 
 
 def _print_models(title: str, ranking: Ranking) -> None:
