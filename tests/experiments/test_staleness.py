@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import tggbench
-from tggbench.experiments import layout, provenance
+from tggbench.experiments import layout, provenance, tracking
 from tggbench.experiments.params import read_params
 from tggbench.experiments.stages import plan
 from tggbench.generators.registry import generator_class
@@ -25,7 +25,7 @@ GENERATION = {f"models/{name}" for name in [*MODELS, "controls"]}
 # Loads a stage as its command does, and then all that its work imports on the way.
 _RUN = """
 import json, sys
-from tggbench.experiments import __main__, layout
+from tggbench.experiments import __main__, layout, tracking
 from tggbench.experiments.params import read_params
 from tggbench.experiments.stages import audit, datasets
 params = read_params()
@@ -67,7 +67,9 @@ def imported_by(module):
     while waiting:
         path = PACKAGE.parent.joinpath(*(name := waiting.pop()).split("."))
         file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-        if file.is_file() and file not in found and name.startswith("tggbench"):
+        # Logging to MLflow cannot change a result, so a change there must not rerun a fit.
+        counts = name.startswith("tggbench") and not name.startswith(tracking.__name__)
+        if file.is_file() and file not in found and counts:
             found.add(file)
             waiting.append(name.rpartition(".")[0] or name)
             for node in imports_in(file):
