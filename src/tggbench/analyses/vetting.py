@@ -1,5 +1,6 @@
 """The checks of a release: scoring its graph against the original, for the owner's eyes only."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,8 @@ from tggbench.report.records import checked_results
 from tggbench.report.results import Results
 from tggbench.report.sharing import DEGREE_SERIES, LIMITS, sharing
 from tggbench.results import Result
+
+log = logging.getLogger(__name__)
 
 _METRICS = ("quality", "temporal", "dynamics", "overlap")
 
@@ -42,6 +45,7 @@ def vet(
     seed: int,
 ) -> Vetting:
     """``sample`` still has its generator's ids, with which the checks find more."""
+    log.info("Checking the sample against the original, and then a random graph for comparison.")
     evaluator = Evaluator(
         original, metrics_for(asked), device=model.device, portraits=True, seed=seed
     )

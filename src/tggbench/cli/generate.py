@@ -62,6 +62,8 @@ def generate(
         raise InputError("Give a graph to fit on, or --load a kept fit.")
     if load and resume:
         raise InputError("--load fits nothing, so there is nothing to --resume.")
+    if graph is None and (profile or options.given(reading)):
+        raise InputError("--profile and the reading options are for a graph. Give that too.")
     inputs = input_files(graph, reading) if graph else []
     options.refuse_overwriting_inputs(output, *inputs, load, save, resume)
     if save:

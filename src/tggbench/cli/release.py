@@ -12,6 +12,10 @@ from tggbench.cli.reading import Reading, reads_graph
 
 _SHOWN = ("summary/error", "summary/dynamics", "summary/interaction_error", "privacy/copied",
           "privacy/verbatim_snapshots", "privacy/degree_series", "privacy/replayed")  # fmt: skip
+_REMEDY = (
+    "A small graph may be too little to check, or be fixed by its totals. With --epsilon, "
+    "likeness gives a guarantee in place of the checks."
+)
 
 
 @reads_graph
@@ -69,12 +73,6 @@ def release(
         raise typer.Exit(1)
     if outcome.failures:
         print("With a guarantee the checks only inform you: the folder stands.", file=sys.stderr)
-
-
-_REMEDY = (
-    "A small graph may be too little to check, or be fixed by its totals. --epsilon gives a "
-    "guarantee in place of the checks."
-)
 
 
 def _print(outcome: "tggbench.Release") -> None:
