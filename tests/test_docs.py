@@ -89,11 +89,9 @@ def test_the_citation_names_this_release():
 def test_every_score_is_defined():
     pages = ("scores", "utility", "privacy", "copying", "nndr", "kernel", "interactions")
     text = "".join((ROOT / f"docs/{page}.md").read_text() for page in pages)
-    names = {
-        name.partition("/")[2].replace("_features", "").replace("_std", "")
-        for name in Catalogue().scores
-    }
-    assert [name for name in names if f"{name}`" not in text] == []
+    names = {name.replace("_features", "").replace("_std", "") for name in Catalogue().scores}
+    written = set(re.findall(r"`([\w/]+)`", text))
+    assert [name for name in names if written.isdisjoint({name, name.partition("/")[2]})] == []
 
 
 def test_the_worked_generator_passes_the_battery_and_is_audited(tmp_path, monkeypatch, capsys):

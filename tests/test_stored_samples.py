@@ -108,7 +108,8 @@ def test_neural_checkpoints(name, tmp_path):
     stored = tggbench.load_generator(SAMPLES / f"{name}-1.ckpt")
     sample = stored.sample(1)
     assert (stored.name, sample.num_snapshots) == (name, stored.template.num_snapshots)
-    assert sample.num_edges
+    # As an earlier release drew it from this checkpoint.
+    assert sample.events.tolist() == json.loads((SAMPLES / "neural-samples.json").read_text())[name]
     stored.save(tmp_path / "again.ckpt")
     with np.load(SAMPLES / f"{name}-1.ckpt") as old, np.load(tmp_path / "again.ckpt") as new:
         assert all(np.array_equal(old[key], new[key]) for key in old if key != "header")
