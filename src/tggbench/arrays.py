@@ -33,6 +33,12 @@ def apportion(total: int, shares: Floats) -> Ints:
     return np.diff(np.rint(total * reached / (reached[-1] or 1)), prepend=0).astype(np.int64)
 
 
+def pair_keys(one: Ints, other: Ints, size: int) -> Ints:
+    """One number for each unordered pair of the nodes ``0..size-1``."""
+    keys: Ints = np.minimum(one, other) * size + np.maximum(one, other)
+    return keys
+
+
 def timed(snapshots: Sequence[Ints]) -> Ints:
     """Events from the edges of each snapshot in turn."""
     times = np.repeat(np.arange(len(snapshots)), [len(edges) for edges in snapshots])

@@ -17,7 +17,7 @@ from tggbench.io.storage.files import require_writable, require_writable_folder
 from tggbench.loading import load
 from tggbench.metrics.conditions import Condition, conditions_on
 from tggbench.report.handover import Handover
-from tggbench.report.page import is_private_report, write_private_report
+from tggbench.report.page import is_private_report, require_page_name, write_private_report
 from tggbench.results import Result
 
 log = logging.getLogger(__name__)
@@ -117,8 +117,7 @@ def checked_destinations(folder: Path, report: str | os.PathLike[str] | None) ->
     path = Path(report) if report else beside.with_name(f"{beside.name}.private.html")
     if Path(os.path.realpath(path)).is_relative_to(real):
         raise InputError(f"The private report must lie outside {folder}, which is to be shared.")
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"A report is a web page, so its name must end in .html, unlike {path}.")
+    require_page_name(path)
     require_writable_folder(folder)
     require_writable(path)
     if path.exists() and not is_private_report(path):

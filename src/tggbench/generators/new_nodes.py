@@ -8,6 +8,11 @@ from tggbench.arrays import Ints
 from tggbench.graph import TemporalGraph, renamed
 
 
+def sides_of(graph: TemporalGraph) -> Ints:
+    """Each node's side. Without sides, all are on side 0."""
+    return np.zeros(graph.num_nodes, np.int64) if graph.sides is None else graph.sides
+
+
 def side_sizes(graph: TemporalGraph) -> Ints:
     """The nodes on each side: one number, or two."""
     if graph.sides is None:

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
 from tggbench.arrays import Ints
-from tggbench.metrics.fidelity.portrait import MAX_POINTS
+from tggbench.metrics.fidelity.portrait import MAX_POINTS, window_means
 from tggbench.report.canvas import CONTROL, GENERATED, REAL, Picture, new_axes, picture
 from tggbench.report.comparisons import Estimate
 from tggbench.report.pareto import unbeaten
@@ -54,9 +54,9 @@ def over_time(statistic: str, caption: str, real: Portrait, generated: Portrait)
 
 def activity(edges: Ints, caption: str) -> Picture:
     axes = new_axes(260, 160, (44, 30, 12, 12))
-    starts = np.arange(0, len(edges), -(-len(edges) // MAX_POINTS))
-    means = np.add.reduceat(edges, starts) / np.diff(starts, append=len(edges))
-    axes.stairs(means, np.r_[starts, len(edges)], color=GENERATED, fill=True)
+    window = -(-len(edges) // MAX_POINTS)
+    bounds = np.r_[0 : len(edges) : window, len(edges)]
+    axes.stairs(window_means(edges, window), bounds, color=GENERATED, fill=True)
     axes.set(xlabel="time step", ylabel="pairs")
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
     return picture(axes, caption)

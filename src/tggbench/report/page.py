@@ -43,11 +43,15 @@ class _Section:
     figures: "Figures"
 
 
+def require_page_name(page: Path) -> None:
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report is a web page, so its name must end in .html, unlike {page}.")
+
+
 def report_paths(path: str | os.PathLike[str]) -> list[Path]:
     """The files that ``write_report`` writes. Call it before slow work: it checks each."""
     page = Path(path)
-    if page.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"A report is a web page, so its name must end in .html, unlike {page}.")
+    require_page_name(page)
     # Not report.csv, which may well be the graph that the report is about.
     paths = [page, *(page.with_suffix(f".tables.{extension}") for extension in _EXPORTS)]
     for each in paths:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from tggbench.arrays import Ints, Mask
+from tggbench.arrays import Ints, Mask, pair_keys
 from tggbench.errors import InputError
 from tggbench.generators.dressing.leaning import Choice, Items, Quantity
 from tggbench.graph import TemporalGraph, side_zero_first
@@ -155,11 +155,6 @@ class Exchanges(Settings):
         first, second = edges.first[edge], edges.second[edge]
         sources = np.where(first_sends, first, second)
         return Rows(sources, first + second - sources, pair, edges.snapshots[edge], opens, waits)
-
-
-def pair_keys(one: Ints, other: Ints, size: int) -> Ints:
-    keys: Ints = np.minimum(one, other) * size + np.maximum(one, other)
-    return keys
 
 
 def starts_a_run(values: Ints) -> Mask:

@@ -8,13 +8,13 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from tggbench.arrays import Ints
+from tggbench.arrays import Ints, pair_keys
 from tggbench.bins import Bins
 from tggbench.errors import InputError
 from tggbench.generators.dressing.amounts import Amounts
 from tggbench.generators.dressing.bursts import Bursts
 from tggbench.generators.dressing.clock import Clock, Rhythm
-from tggbench.generators.dressing.exchanges import Edges, Exchanges, Rows, pair_keys, starts_a_run
+from tggbench.generators.dressing.exchanges import Edges, Exchanges, Rows, starts_a_run
 from tggbench.generators.dressing.histogram import MIN_OWNERS
 from tggbench.generators.local_days import as_days, as_instants, day_bins
 from tggbench.graph import TemporalGraph, require_graph

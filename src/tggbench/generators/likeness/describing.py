@@ -20,7 +20,7 @@ from tggbench.generators.likeness.summary import (
     rounded,
 )
 from tggbench.generators.likeness.totals import measure, stubs_of
-from tggbench.generators.new_nodes import side_sizes
+from tggbench.generators.new_nodes import side_sizes, sides_of
 from tggbench.graph import TemporalGraph, linked_part, side_zero_first
 from tggbench.progress import progress
 
@@ -32,7 +32,7 @@ def describe(graph: TemporalGraph, most_communities: int, seed: int) -> Summary:
     edges = side_zero_first(graph.events[:, :2], graph.sides)
     community = groups.communities(edges, size, most_communities, rng)
     label, names = groups.numbered_labels(list(graph.labels or [None] * size))
-    side = np.zeros(size, np.int64) if graph.sides is None else graph.sides
+    side = sides_of(graph)
     mixing = [groups.mixing(kind[edges], kind.max() + 1, bipartite) for kind in (community, label)]
 
     past = Past(np.column_stack([community, label, side]), stacked(*mixing), graph.num_edges)

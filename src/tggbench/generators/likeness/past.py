@@ -4,7 +4,7 @@ import numpy as np
 
 from tggbench.arrays import Floats, Ints
 from tggbench.generators.likeness.kernels import COUNT, KEY, LAST, RECENT, RUN, Context, register
-from tggbench.generators.likeness.summary import OCTAVES
+from tggbench.generators.likeness.summary import OCTAVES, octaves
 
 _LOOKED_AT, _LEAST_LOOKED_AT = 20, 2_000
 """Sightings that are looked at for each item wanted, and in any case."""
@@ -17,7 +17,7 @@ def octave(values: Ints) -> Ints:
     >>> octave(np.array([1, 2, 3, 4, 5, 10**6])).tolist()
     [0, 1, 2, 2, 3, 9]
     """
-    return np.minimum(np.frexp(values - 1)[1], OCTAVES - 1).astype(np.int64)
+    return np.asarray(np.minimum(octaves(values), OCTAVES - 1), np.int64)
 
 
 def levels_of(degrees: Ints) -> Floats:

@@ -161,6 +161,14 @@ def rounded(value: float) -> float:
     return round(value) if abs(value - round(value)) < 1e-6 else float(f"{value:.4g}")
 
 
+def octaves(values: Any) -> Any:
+    """
+    >>> octaves(np.array([1, 2, 3, 4, 5, 1000])).tolist()
+    [0, 1, 2, 2, 3, 10]
+    """
+    return np.frexp(values - 1)[1]
+
+
 def histogram(degrees: Ints) -> list[tuple[int, int]]:
     values, counts = np.unique(degrees, return_counts=True)
     return list(zip(values.tolist(), counts.tolist(), strict=True))

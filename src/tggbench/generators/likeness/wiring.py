@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from tggbench.arrays import Floats, Ints, Mask, adjacency
+from tggbench.arrays import Floats, Ints, Mask, adjacency, pair_keys
 from tggbench.compiled import jit
 from tggbench.generators.likeness.casting import Cast
 from tggbench.generators.likeness.summary import Snapshot
@@ -28,8 +28,9 @@ def wire(
     edges = cast.old[_fitting(cast.old, free, cast.invited)]
     if row.cliques and not bipartite:
         cliques = _cliques(row, cast.degrees, free.copy(), kinds[:, 0], rng)
+        first, second = cliques[cliques[:, 0] != cliques[:, 1]].T
         keys = np.setdiff1d(
-            _keys(cliques[cliques[:, 0] != cliques[:, 1]], size), _keys(edges, size)
+            pair_keys(first, second, size), pair_keys(edges[:, 0], edges[:, 1], size)
         )
         cliques = np.column_stack(np.divmod(keys, size))
         edges = np.vstack([edges, cliques[_fitting(cliques, free, len(cliques))]])
@@ -41,10 +42,6 @@ def wire(
     choosers = order[kinds[order, 2] == 0]
     matched = _match(choosers, pool, free, starts, far, kinds, liking, rng)
     return _mended(np.vstack([edges, matched]), free, kinds[:, 2], bipartite, rng)
-
-
-def _keys(edges: Ints, size: int) -> Ints:
-    return np.asarray(edges.min(axis=1) * size + edges.max(axis=1))
 
 
 @jit

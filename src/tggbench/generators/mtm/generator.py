@@ -17,7 +17,7 @@ from tggbench.generators.mtm.cold import draw_cold
 from tggbench.generators.mtm.settings import MtmSettings
 from tggbench.generators.mtm.timeline import Timeline
 from tggbench.generators.mtm.transitions import Transitions
-from tggbench.generators.new_nodes import new_ids
+from tggbench.generators.new_nodes import new_ids, sides_of
 from tggbench.generators.search import Range, SearchSpace
 from tggbench.graph import TemporalGraph, side_zero_first
 from tggbench.interactions import Interactions
@@ -139,5 +139,4 @@ class Mtm(Generator):
         return self.template.bins or Bins.numbered(self.template.num_snapshots)
 
     def _sides(self) -> Ints:
-        sides = self.template.sides
-        return np.zeros(self.template.num_nodes, np.int64) if sides is None else sides
+        return sides_of(self.template)

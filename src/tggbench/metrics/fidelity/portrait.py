@@ -44,7 +44,7 @@ def portrait(
         "bin": bin_width(graph.bins),
         "levels": [float(quantiles[column]) for column in columns],
         "lines": {
-            name: [_window_means(line, window) for line in lines.T]
+            name: [_stored_means(line, window) for line in lines.T]
             for name, lines in chosen.items()
             if np.isfinite(lines).all()
         },
@@ -72,10 +72,13 @@ def bin_width(bins: Bins | None) -> dict[str, Any] | None:
     return {"size": float(size), "unit": unit, "evenly": bins.num_snapshots == bins.count}
 
 
-def _window_means(line: AnyArray, window: int) -> list[float]:
+def window_means(line: AnyArray, window: int) -> AnyArray:
     starts = np.arange(0, len(line), window)
-    means = np.add.reduceat(line, starts) / np.diff(starts, append=len(line))
-    return [float(f"{mean:.4g}") for mean in means.round(9)]
+    return np.asarray(np.add.reduceat(line, starts) / np.diff(starts, append=len(line)))
+
+
+def _stored_means(line: AnyArray, window: int) -> list[float]:
+    return [float(f"{mean:.4g}") for mean in window_means(line, window).round(9)]
 
 
 def _sketch(graph: TemporalGraph, time: int) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,14 +59,6 @@ class Answers:
 
     def __getitem__(self, name: str) -> Noisy:
         return self.noisy[name]
-
-
-def octaves(values: Any) -> Any:
-    """
-    >>> octaves(np.array([1, 2, 3, 4, 5, 1000])).tolist()
-    [0, 1, 2, 2, 3, 10]
-    """
-    return np.frexp(values - 1)[1]
 
 
 def band_cuts(public: Public) -> Ints:

@@ -17,6 +17,7 @@ from tggbench.generators.likeness.private.estimating import first_estimate
 from tggbench.generators.likeness.sampling import sample
 from tggbench.generators.likeness.settings import LikenessSettings
 from tggbench.generators.likeness.summary import Snapshot, Summary, Total, rounded
+from tggbench.generators.new_nodes import sides_of
 from tggbench.graph import TemporalGraph
 
 _TRIALS = 3
@@ -74,9 +75,8 @@ def _counts(trial: TemporalGraph, answers: Answers) -> Counts:
     """The summary already lacks the edges that ``limit`` left out, so that one is not applied."""
     plan, whole = answers.plan, trial.num_snapshots
     shape_limit = whole if plan.shape_limit == plan.limit else plan.shape_limit
-    side = np.zeros(trial.num_nodes, np.int64) if trial.sides is None else trial.sides
     unclipped = plan._replace(limit=whole, shape_limit=shape_limit)
-    return Counts(trial.events, side, answers.public, unclipped)
+    return Counts(trial.events, sides_of(trial), answers.public, unclipped)
 
 
 def _believed(real: Noisy, trial: Floats, steering: _Steering) -> Floats:

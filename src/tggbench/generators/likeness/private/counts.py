@@ -13,7 +13,8 @@ import numpy as np
 
 from tggbench.arrays import Ints, Mask, adjacency
 from tggbench.compiled import jit
-from tggbench.generators.likeness.private.answers import MARKS, Plan, Public, band_cuts, octaves
+from tggbench.generators.likeness.private.answers import MARKS, Plan, Public, band_cuts
+from tggbench.generators.likeness.summary import octaves
 
 ONE = 2**32
 """Fractions are counted in whole units of 1 / ONE, since the noise is for whole numbers."""

@@ -11,7 +11,7 @@ from tggbench.generators.likeness.private.answers import Answers, Noisy, Plan, P
 from tggbench.generators.likeness.private.counts import Count, Counts
 from tggbench.generators.likeness.private.planning import with_groups, with_limits
 from tggbench.generators.likeness.summary import Question
-from tggbench.generators.new_nodes import side_sizes
+from tggbench.generators.new_nodes import side_sizes, sides_of
 from tggbench.graph import TemporalGraph
 
 ROUNDS = (
@@ -37,7 +37,7 @@ def measure(graph: TemporalGraph, guarantee: Guarantee) -> Answers:
     """The noise has no seed, so each call spends the whole guarantee again."""
     dp.enable_features("contrib")
     public = Public(tuple(side_sizes(graph).tolist()), graph.num_snapshots)
-    side = np.zeros(graph.num_nodes, np.int64) if graph.sides is None else graph.sides
+    side = sides_of(graph)
     skipped = () if graph.sides is None else _NEED_TRIANGLES
     rounds = [{n: share for n, share in shares.items() if n not in skipped} for shares in ROUNDS]
     budget = rho_for(guarantee)

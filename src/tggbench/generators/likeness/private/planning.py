@@ -3,8 +3,9 @@
 import numpy as np
 
 from tggbench.arrays import Floats, Ints
-from tggbench.generators.likeness.private.answers import Answers, Plan, octaves
+from tggbench.generators.likeness.private.answers import Answers, Plan
 from tggbench.generators.likeness.private.denoising import denoised
+from tggbench.generators.likeness.summary import octaves
 
 _NOISE_COST, _SHAPE_NOISE_COST = 0.8, 15
 """What noise costs, in edges lost by clipping: in each snapshot, and in a sum over snapshots."""

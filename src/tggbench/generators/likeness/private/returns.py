@@ -5,8 +5,8 @@ from scipy.optimize import least_squares
 from scipy.special import expit
 
 from tggbench.arrays import Floats
-from tggbench.generators.likeness.private.answers import MARKS, Noisy, octaves
-from tggbench.generators.likeness.summary import OCTAVES, Rates
+from tggbench.generators.likeness.private.answers import MARKS, Noisy
+from tggbench.generators.likeness.summary import OCTAVES, Rates, octaves
 
 # Log odds of staying: a level, and its rise with each octave of edges so far. Then the same two of
 # returning, and its change with each octave of absence. Where noise hides them, these stand.
