@@ -72,9 +72,9 @@ def test_round_ids_are_not_taken_for_times(write):
     [
         ("0 1 3\n1 3 2\n2 2 1\n", True),
         ("300 1 3\n600 3 2\n900 2 1\n", True),
-        ("1 2 0\n2 3 1\n3 1 2\n", False),  # the times are in order
-        ("3 1 2\n1 2 0\n2 3 1\n", False),  # the first column is not
-        ("1 2 2\n2 3 0\n3 1 4\n", False),  # a contact has two different ends
+        ("3 1 2\n1 2 0\n2 3 1\n", True),
+        ("3 1 0\n1 2 1\n2 3 2\n1 3 3\n2 1 4\n", False),  # only the last column is in order
+        ("a 1 2\nb 2 0\n", False),  # the first holds no times
         ("1 2 1600000002\n2 3 1600000000\n", False),
     ],
 )

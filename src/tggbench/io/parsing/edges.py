@@ -10,12 +10,13 @@ from tggbench.io.parsing.amounts import plain_numbers
 from tggbench.io.parsing.columns import COLUMN_NAMES, INTERACTION_NAMES, gephi_table, position_of
 from tggbench.io.parsing.dates import is_time_of_day
 from tggbench.io.parsing.edgelist import EdgeList
-from tggbench.io.parsing.layouts import Layout, are_clock_times, has_time_first, konect_kind
+from tggbench.io.parsing.layouts import Layout, are_clock_times, konect_kind
 from tggbench.io.parsing.missing import complete_rows
 from tggbench.io.parsing.numbers import parse_number
 from tggbench.io.parsing.options import Options
 from tggbench.io.parsing.text_table import SAMPLE_ROWS, Cells, Table
 from tggbench.io.parsing.texts import busy, coded, picked, refuse_rounded
+from tggbench.io.parsing.time_first import has_time_first
 from tggbench.io.parsing.times import Spelling, is_date
 
 ANY_WEIGHTS = "auto"

@@ -1,31 +1,21 @@
 """The field's tables that have no header. A layout is taken only on evidence for it."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import gcd
-from operator import eq
 from pathlib import PurePath
-
-import numpy as np
 
 from tggbench.errors import InputError
 from tggbench.io.parsing.dates import is_time_of_day
 from tggbench.io.parsing.names import usual_times
 from tggbench.io.parsing.numbers import is_number
+from tggbench.io.parsing.signs import BEYOND_CHANCE, Column, ascends, chance_meetings, overlap, step
 from tggbench.io.parsing.text_table import Table
-from tggbench.io.parsing.texts import picked
 from tggbench.io.parsing.times import is_date, is_time
 
-Column = tuple[str, ...]
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b\s*(\S*)")
 _UNIX_TIME = re.compile(r"([89]\d{8}|1\d{9})(\d{3})?([.,]\d*)?", re.ASCII)
 _FEW_ROWS = 10
-_FEW_NODES = 5
-_MANY_PER_TIME = 10
-_ROWS_LOOKED_AT = 100_000
-_BEYOND_CHANCE = 10  # none of this many expected events happens once in 22,000 tries
 _SENSOR_PERIOD = 20  # SocioPatterns' badges report every 20 seconds
 
 
@@ -71,52 +61,6 @@ def guess_layout(table: Table) -> Layout:
         "which columns are the source, target and time. Give their positions, as in --columns "
         "1,2,4 for `u v weight t` or --columns 2,3,1 for `t i j`."
     )
-
-
-def has_time_first(table: Table, whole: Sequence[Sequence[str]]) -> bool:
-    """A second look at three columns that were taken as ``u v t``, now that all rows are read.
-
-    In ``t i j`` the last two share their values and are seldom equal, while the first is unlike.
-    """
-    rows = np.arange(0, len(whole[0]), 1 + len(whole[0]) // _ROWS_LOOKED_AT)
-    first, second, third = (tuple(picked(column, rows)) for column in whole)
-    times, ones, others = set(first), set(second), set(third)
-    shared = len(ones & others)
-    loops, by_chance = sum(map(eq, second, third)), _chance_meetings(second, third)
-    is_apart = 2 * len(times & (ones | others)) < len(times)
-    is_suspect = (
-        shared >= _FEW_NODES
-        and 2 * shared >= min(len(ones), len(others))
-        and 5 * shared >= len(ones | others)
-        and 4 * loops <= by_chance
-        and 2 * sum(map(is_time, times)) > len(times)  # one spoiled cell must not turn the file
-        and (is_apart or _may_number_snapshots(first, second, third))
-    )
-    if not is_suspect:
-        if _fits_tij(list(zip(*table.sample, strict=True))):
-            table.notes.append(
-                "Only the first column is in order. If the rows are `t i j`, give --columns 2,3,1."
-            )
-        return False
-    is_sure = not loops and (by_chance >= _BEYOND_CHANCE or _step(first) > 1)
-    if is_apart and is_sure and _ascends(first):
-        return True
-    raise InputError(
-        f"{table.name} has no header, and its last two columns share their values as two columns "
-        "of nodes do. Give --columns 2,3,1 if the rows are `t i j`, or 1,2,3 if they are `u v t`."
-    )
-
-
-def _may_number_snapshots(first: Column, second: Column, third: Column) -> bool:
-    """Times from 0 are also ids of nodes, but they are fewer, or equal a row's node by chance."""
-    if _ascends(third):
-        return False
-    is_sorted = _ascends(first)
-    is_unlike = (1 if is_sorted else 2) * _overlap(first, second)[0] < _overlap(second, third)[0]
-    are_few = is_unlike and 2 * len({*first}) < len({*second, *third})
-    if _chance_meetings(second, third) < _BEYOND_CHANCE:
-        return are_few and (is_sorted or len(first) >= _MANY_PER_TIME * len({*first}))
-    return are_few or 4 * sum(map(eq, first, second)) > _chance_meetings(first, second) > 0
 
 
 def guess_snapshot_layout(table: Table) -> Layout:
@@ -179,7 +123,7 @@ def _of_four(table: Table, columns: list[Column]) -> Layout | None:
 
 def _starts_with_time(columns: list[Column]) -> bool | None:
     """Whether this is SocioPatterns' ``t i j ...``. None if it is in doubt."""
-    first, step = columns[0], _step(columns[0])
+    first, period = columns[0], step(columns[0])
     if not all(map(is_time, first)) or any(map(are_clock_times, columns[1:])):
         return False
     if len(columns) == 5 and _have_classes(columns, 1):
@@ -189,71 +133,36 @@ def _starts_with_time(columns: list[Column]) -> bool | None:
             return True
         if not _pairs_second(columns):
             return False
-        return len(columns) > 3 or (step > 0 and step % _SENSOR_PERIOD == 0) or None
+        return len(columns) > 3 or (period > 0 and period % _SENSOR_PERIOD == 0) or None
     # Round ids, such as 100, 200 and 300, are no sign of a sensor.
-    if step % _SENSOR_PERIOD or step % 100 == 0 or not _pairs_second(columns):
+    if period % _SENSOR_PERIOD or period % 100 == 0 or not _pairs_second(columns):
         return False
-    return _ascends(first) or None
+    return ascends(first) or None
 
 
 def _may_be_tij(table: Table, columns: list[Column]) -> bool:
     """Signs of ``t i j`` that are too weak to act on, and too strong to pass over."""
     first, second, third = columns
-    if not all(map(is_time, first)) or not _ascends(first):
+    if not all(map(is_time, first)) or not ascends(first):
         return False
-    step = _step(first)
-    if step % _SENSOR_PERIOD == 0 and step % 100 and len({*first}) > 2:
+    period = step(first)
+    if period % _SENSOR_PERIOD == 0 and period % 100 and len({*first}) > 2:
         return {*first}.isdisjoint(second)
     names = table.comments[-1].lstrip("#%").replace(",", " ").split() if table.comments else []
     is_named = len(names) == 3 and usual_times(names) == [0]
     return _pairs_second(columns) and (is_named or _avoid_each_other(second, third))
 
 
-def _fits_tij(columns: list[Column]) -> bool:
-    """Too little to refuse a file for: a short ``u v t`` that is sorted by source fits too."""
-    first, second, third = columns
-    starts_in_order = all(map(is_number, first)) and _ascends(first) and not _ascends(third)
-    has_loops = any(i == j for i, j in zip(second, third, strict=True))
-    return starts_in_order and not has_loops and not are_clock_times(third)
-
-
 def _avoid_each_other(one: Column, other: Column) -> bool:
     """The two ends of a contact always differ, while a node and a time meet by chance."""
     pairs = set(zip(one, other, strict=True))
-    expected = _chance_meetings(*zip(*pairs, strict=True))
-    return expected >= _BEYOND_CHANCE and all(u != v for u, v in pairs)
-
-
-def _chance_meetings(one: Column, other: Column) -> float:
-    """In how many rows two unrelated columns would be equal."""
-    counts = Counter(other)
-    return sum(counts[value] for value in one) / max(len(one), 1)
-
-
-def _ascends(column: Column) -> bool:
-    return list(column) == sorted(column, key=_by_size)
+    expected = chance_meetings(*zip(*pairs, strict=True))
+    return expected >= BEYOND_CHANCE and all(u != v for u, v in pairs)
 
 
 def _pairs_second(columns: list[Column]) -> bool:
     """Whether the second column has more in common with the third than with the first."""
-    return _overlap(columns[1], columns[2]) > _overlap(columns[0], columns[1])
-
-
-def _overlap(one: Column, other: Column) -> tuple[float, bool]:
-    """The share of values in common, and then whether the ranges meet."""
-    spans = [(min(c, key=_by_size), max(c, key=_by_size)) for c in (one, other)]
-    lows, highs = ([_by_size(end) for end in ends] for ends in zip(*spans, strict=True))
-    return len({*one} & {*other}) / len({*one, *other}), max(lows) <= min(highs)
-
-
-def _by_size(digits: str) -> tuple[int, str]:
-    return len(digits), digits
-
-
-def _step(column: Column) -> int:
-    if not all(cell.isdecimal() and len(cell) < 20 for cell in column):
-        return 0
-    return gcd(*(int(cell) - int(column[0]) for cell in column))
+    return overlap(columns[1], columns[2]) > overlap(columns[0], columns[1])
 
 
 def _have_classes(columns: list[Column], first: int) -> bool:
