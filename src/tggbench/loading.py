@@ -239,7 +239,8 @@ def _own_rows(source: Any, sidecar: dict[str, Any], given: Options | None = None
 def _edge_list(source: Any, options: Options) -> EdgeList:
     is_file = _is_path(source)
     rows = read_edges(Path(source), options) if is_file else edges_of_object(source, options)
-    return rows.without_float_ids()
+    # A generated file's ids are tidied later, once they are matched to the original's.
+    return (rows if options.columns.borrowed else rows.with_tidy_ids()).without_float_ids()
 
 
 def _existing(source: str | os.PathLike[str]) -> Path:

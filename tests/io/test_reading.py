@@ -134,7 +134,7 @@ def test_bipartite_columns_are_separate_id_spaces(write):
         ("src,dst,t\na,,0\n", {}, "line 2: the target is missing"),
         ("src,dst,t\na,b,0\na,b,01/02/2024\n", {}, "line 3: the time '01/02/2024'"),
         ('src,dst,t\n"a,b,0\nc,d,1\n', {}, "line 2.*quotes"),
-        ("src,dst,t\na,b,0\na ,c,0\n", {}, "line 3.*only by spaces"),
+        ("src,dst,t\na,b,0\na ,a,0\n", {}, "line 3.*only by spaces"),
         ("a,b,c\nx,y,0\n", {}, "--columns"),
         ("a,b,\nc,d,1\n", {"columns": "1,2,3"}, "line 1: the time is missing"),
         ("src;dst;t\na;b;900\na;b;1.500\n", {}, "line 3.*thousands"),

@@ -18,7 +18,7 @@ from tggbench.graph import TemporalGraph
 from tggbench.interactions import Interactions
 from tggbench.io.parsing.amounts import as_floats, as_units
 from tggbench.io.parsing.binning import Binning, bin_times, binning_of_moments, without_empty_bins
-from tggbench.io.parsing.ids import EXPONENT, SIDE_PREFIXES, lookalikes, natural_order
+from tggbench.io.parsing.ids import EXPONENT, SIDE_PREFIXES, lookalikes, natural_order, tidied
 from tggbench.io.parsing.missing import PLACEHOLDERS
 from tggbench.io.parsing.text_table import Lines
 from tggbench.io.parsing.texts import Coded, busy, chained, coded
@@ -129,6 +129,31 @@ class EdgeList:
         rows = self.with_ids(lambda node: node[:-2] if node in floats else node)
         return replace(rows, notes=[*self.notes, note])
 
+    def with_tidy_ids(self, known: Iterable[str] = ()) -> "EdgeList":
+        """Padding and Unicode forms make no new node, unless a row joins the two spellings.
+
+        Ids that the source declares, and ``known`` ones, stay exact.
+        """
+        ids = self.ends[0].distinct
+        if not (tidy := tidied(ids, {*self.nodes, *known})):
+            return self
+        sources, targets = self.ends
+        ones, others = self.with_ids(lambda node: tidy.get(node, node)).ends
+        apart = set(ones[(sources.codes != targets.codes) & (ones.codes == others.codes)])
+        if not (tidy := {node: plain for node, plain in tidy.items() if plain not in apart}):
+            return self
+        rows = self.with_ids(lambda node: tidy.get(node, node))
+        merged = len(ids) - len(rows.ends[0].distinct)
+        log.warning(
+            "%s: ids that are read without their padding, or in another Unicode form: %d, such as "
+            "%a as %a.%s",
+            self.name,
+            len(tidy),
+            *next(iter(tidy.items())),
+            f" Spellings that so became one node with another: {merged}." * bool(merged),
+        )
+        return rows
+
     def check_lookalike_ids(self) -> None:
         """Ids are kept exactly, so a stray space or a float column would split a node in two."""
         spelling: dict[str, str] = {}
@@ -137,7 +162,7 @@ class EdgeList:
                 column = self.sources if node in self.sources else self.targets
                 raise InputError(
                     f"{self.place(column.index(node))}: the ids {node!r} and {twin!r} differ "
-                    "only by spaces. Remove the spaces, or rename one of them."
+                    "only by spaces, yet may be two nodes. Remove the spaces, or rename one."
                 )
         if twins := lookalikes(spelling):
             log.warning("%s: ids are exact text, so %a and %a differ.", self.name, *twins)

@@ -56,7 +56,7 @@ def place_generated(rows: EdgeList, original: TemporalGraph, times: str | None) 
     log.warning("%s: reading the times as %s.", rows.name, _MEANINGS[times])
     if times == "original":
         rows.announce_touching_ends(parsed, bins)
-    rows = respelled_rows(rows, original)
+    rows = respelled_rows(rows, original).with_tidy_ids(original.node_ids)
     rows.check_lookalike_ids()
     ids, length = rows.node_ids(), int(snapshots.max()) + 1
     events = rows.events(ids, snapshots)

@@ -1,7 +1,7 @@
 """Ids are exact text. Their order, and the ones that look alike or spoiled."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 from unicodedata import normalize
 
@@ -32,6 +32,43 @@ def lookalikes(texts: Iterable[str]) -> tuple[str, str] | None:
         if (twin := alike.setdefault(key, text)) != text:
             return twin, text
     return None
+
+
+def bare(text: str) -> str:
+    """Without what no one can see: spaces around it, and the way its accents are stored."""
+    return normalize("NFC", text.strip())
+
+
+def matches(texts: Iterable[str], known: Collection[str]) -> dict[str, str]:
+    """For each text that is not ``known``, the only known one that shows the same.
+
+    >>> matches(["a", "b ", "c"], {"a", "b", "c ", " c"})
+    {'b ': 'b'}
+    """
+    strangers = [text for text in texts if text not in known]
+    only: dict[str, str | None] = {}
+    for text in known if strangers else ():
+        key = bare(text)
+        only[key] = None if key in only else text
+    return {text: match for text in strangers if (match := only.get(bare(text)))}
+
+
+def tidied(texts: Sequence[str], known: Collection[str] = ()) -> dict[str, str]:
+    """What to read for those of some distinct texts that are padded, or in two Unicode forms.
+
+    The ``known`` ones stay as they are, and so does a text that comes in one form only.
+    """
+    odd = [text for text in texts if text != bare(text) and text not in known]
+    if not (odd or known):
+        return {}
+    found = matches(texts, known)
+    forms: dict[str, set[str]] = {bare(text): set() for text in odd if text not in found}
+    for text in texts if forms else ():
+        forms.get(bare(text), set()).add(text.strip())
+    for text in odd:
+        if text not in found:
+            found[text] = text.strip() if len(forms[bare(text)]) == 1 else bare(text)
+    return {text: tidy for text, tidy in found.items() if text != tidy}
 
 
 def natural_key(text: str) -> tuple[list[Any], str]:

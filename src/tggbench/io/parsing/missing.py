@@ -33,7 +33,7 @@ def complete_rows(
     With ``keep_pairs``, a row that names two nodes is never skipped.
     """
     odd_ids = placeholders_among(ends[0].distinct)
-    as_missing = {"", *odd_ids} if skip else {""}
+    as_missing = {"", *filter(str.isspace, ends[0].distinct), *(odd_ids if skip else ())}
     gaps = {"source": among(ends[0], as_missing), "target": among(ends[1], as_missing)}
     gaps |= {role: among(column, {"", *PLACEHOLDERS}) for role, column in others.items()}
     is_incomplete = np.logical_or.reduce(list(gaps.values()))

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,14 @@ from tggbench.io.parsing import names
 from tggbench.io.parsing.amounts import as_floats, plain_numbers
 from tggbench.io.parsing.edges import place_of
 from tggbench.io.parsing.generated import parse_either_way
-from tggbench.io.parsing.ids import SIDE_PREFIXES, has_side_prefixes, lookalikes
+from tggbench.io.parsing.ids import (
+    SIDE_PREFIXES,
+    bare,
+    has_side_prefixes,
+    lookalikes,
+    matches,
+    tidied,
+)
 from tggbench.io.parsing.missing import listed, placeholders_among
 from tggbench.io.parsing.numbers import is_number
 from tggbench.io.parsing.options import Options
@@ -43,11 +51,15 @@ class _Ids:
     position: dict[str, int]
     min_width: int = 2
 
+    @cached_property
+    def bare_ids(self) -> set[str]:
+        return set(map(bare, self.position))
+
     def is_header(self, cells: Sequence[str]) -> bool:
         return bool(names.usual_ids(cells)) and not self.is_data(cells)
 
     def is_data(self, cells: Sequence[str]) -> bool:
-        return cells[0] in self.position or is_number(cells[0])
+        return cells[0] in self.position or is_number(cells[0]) or bare(cells[0]) in self.bare_ids
 
 
 @dataclass(frozen=True)
@@ -82,6 +94,9 @@ def read_labels(source: Any, graph: TemporalGraph, options: Options) -> list[str
         raise InputError(f"{side.table.name} needs one column of labels. Name it 'label'.")
     labels: list[str | None] = [None] * graph.num_nodes
     given = [text.strip() for text in side.columns[named[0]]]
+    if tidy := tidied(list(dict.fromkeys(given))):
+        given = [tidy.get(label, label) for label in given]
+        side.notes.append(f"A label in two Unicode forms is one class, as is {min(tidy)!a}.")
     if odd := placeholders_among(given):
         found = f"Rows whose label is {listed(odd)}: {sum(map(odd.__contains__, given))}."
         if options.skip_incomplete:
@@ -226,6 +241,8 @@ def _join(source: Any, part: str, graph: TemporalGraph, options: Options) -> _Jo
     left_out = {key, *rivals, *names.unnamed(table.header or ())}
     kept = {i: column for i, column in enumerate(columns) if i not in left_out}
     given = [node if node in ids.position else node.strip() for node in columns[key]]
+    meant = matches(given, ids.position)
+    given = [meant.get(node, node) for node in given]
     nodes = np.array([ids.position.get(node, _ABSENT) for node in given], dtype=np.int64)
     if (nodes == _ON_BOTH_SIDES).any():
         row = int(nodes.argmin())
@@ -239,6 +256,11 @@ def _join(source: Any, part: str, graph: TemporalGraph, options: Options) -> _Jo
             f"{list(graph.node_ids[:3])}. Ids are exact text; name their column 'id'."
         )
     notes = [f"The ids are in {table.title(key)!r}.", *table.notes, *cells.notes]
+    if meant:
+        notes.append(
+            f"Ids that name a node but for spaces or Unicode form: {len(meant)}, such as "
+            f"{next(iter(meant))!a}."
+        )
     if absent := [node for node in given if node not in ids.position]:
         notes.append(f"Rows left out for naming no node: {len(absent)}, such as {absent[0]!r}.")
     return _Joined(table, kept, nodes, place, notes)
@@ -252,7 +274,7 @@ def _id_column(table: Table, columns: list[list[str]], ids: _Ids) -> tuple[int, 
     has_index = 0 in names.unnamed(header) and all(map(str.isdecimal, columns[0]))
     if has_index and not named and len(header) > 2:
         candidates = [0, 1]
-    found = {i: len(ids.position.keys() & set(map(str.strip, columns[i]))) for i in candidates}
+    found = {i: len(ids.bare_ids.intersection(map(bare, columns[i]))) for i in candidates}
     key = max(candidates, key=found.__getitem__)
     for rival in candidates:
         if 2 * found[rival] > found[key] and columns[rival] != columns[key]:

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
@@ -12,11 +12,13 @@ import numpy as np
 from tggbench.errors import InputError
 from tggbench.graph import TemporalGraph, with_nodes_at
 from tggbench.io.parsing import names
-from tggbench.io.parsing.ids import SIDE_PREFIXES, has_side_prefixes, natural_order
+from tggbench.io.parsing.edges import place_of
+from tggbench.io.parsing.ids import SIDE_PREFIXES, has_side_prefixes, matches, natural_order, tidied
 from tggbench.io.parsing.nodes import open_side_table
 from tggbench.io.parsing.numbers import parse_number
 from tggbench.io.parsing.options import Options
 from tggbench.io.parsing.spellings import spelling_key
+from tggbench.io.parsing.strays import MAX_STRAY_LINES, stray_rows
 from tggbench.io.parsing.texts import refuse_rounded
 from tggbench.io.readers.objects import is_instance
 from tggbench.io.readers.typed import texts
@@ -25,7 +27,6 @@ log = logging.getLogger(__name__)
 
 _SIDE_OF = dict.fromkeys(("0", "src", "source", "from", "user"), 0)
 _SIDE_OF |= dict.fromkeys(("1", "dst", "target", "to", "item"), 1)
-_MAX_TITLES = 4
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Roster:
     name: str
     members: list[tuple[str, int | None]]
     """Each node's id and side, once."""
+    doubts: Mapping[str, str] = field(default_factory=dict)
+    """For each id that may be a title or a footer, where it is and why."""
 
     @property
     def has_sides(self) -> bool:
@@ -58,8 +61,9 @@ class _Lines:
 def read_roster(source: Any, options: Options) -> Roster:
     """From a table, a collection of ids, or a mapping from each id to its side."""
     name, sides = "The roster", None
+    doubts: dict[str, str] = {}
     if isinstance(source, str | os.PathLike) or is_instance(source, "pandas", "DataFrame"):
-        name, ids, sides = _from_table(source, options)
+        name, ids, sides, doubts = _from_table(source, options)
     elif isinstance(source, Iterable):
         ids = texts(source)
         sides = texts(source.values()) if isinstance(source, Mapping) else None
@@ -69,14 +73,15 @@ def read_roster(source: Any, options: Options) -> Roster:
     if not ids or "" in ids:
         raise InputError(f"{name} must list the nodes, with an id in each row.")
     if sides is None:
-        return Roster(name, [(node, None) for node in dict.fromkeys(ids)])
+        return Roster(name, [(node, None) for node in dict.fromkeys(ids)], doubts)
     numbers = {side: _side(side) for side in dict.fromkeys(sides)}
     if odd := [side for side, number in numbers.items() if number is None]:
         raise InputError(
             f"{name}: a side is 0 or source, or else 1 or target, but that of "
             f"{ids[sides.index(odd[0])]!r} is {odd[0]!r}."
         )
-    return Roster(name, list(dict.fromkeys(zip(ids, map(numbers.get, sides), strict=True))))
+    members = dict.fromkeys(zip(ids, map(numbers.get, sides), strict=True))
+    return Roster(name, list(members), doubts)
 
 
 def on_roster(graph: TemporalGraph, roster: Roster) -> TemporalGraph:
@@ -87,6 +92,7 @@ def on_roster(graph: TemporalGraph, roster: Roster) -> TemporalGraph:
     members = [roster.members[index] for index in order]
     positions = _positions(graph, roster, members)
     is_listed = positions >= 0
+    _refuse_strays(roster, (members[place][0] for place in positions[is_listed]))
     if unlisted := int((~is_listed).sum()):
         log.warning(
             "%s: nodes left out, which it lacks and have no edge: %d.", roster.name, unlisted
@@ -110,6 +116,16 @@ def on_roster(graph: TemporalGraph, roster: Roster) -> TemporalGraph:
     )
 
 
+def _refuse_strays(roster: Roster, nodes: Iterable[str]) -> None:
+    """An odd line is surely a node only if the data have it too."""
+    known = set(nodes) if roster.doubts else set()
+    if doubt := next((why for node, why in roster.doubts.items() if node not in known), None):
+        raise InputError(
+            f"{doubt}, and is in no edge, so it may be no node. Remove the line. If it is a node, "
+            "move it to the middle of the list."
+        )
+
+
 def _positions(graph: TemporalGraph, roster: Roster, members: list[tuple[str, int | None]]) -> Any:
     """Each node's place among ``members``, or -1 for one that is in no row."""
     if graph.sides is not None and not roster.has_sides:
@@ -117,6 +133,18 @@ def _positions(graph: TemporalGraph, roster: Roster, members: list[tuple[str, in
     if graph.sides is None and roster.sides_share_ids:
         raise InputError(f"{roster.name} has an id on both sides, but the graph is not bipartite.")
     ids = [node[4:] for node in graph.node_ids] if has_side_prefixes(graph) else graph.node_ids
+    # Two nodes of the graph never become one.
+    present, found = set(ids), matches(ids, {node for node, _ in members})
+    one_each = {listed: node for node, listed in found.items() if listed not in present}
+    meant = {node: listed for listed, node in one_each.items()}
+    if meant:
+        log.warning(
+            "%s: ids that it has but for spaces or Unicode form: %d, such as %a.",
+            roster.name,
+            len(meant),
+            next(iter(meant)),
+        )
+        ids = [meant.get(node, node) for node in ids]
     sides = [None] * len(ids) if graph.sides is None else graph.sides.tolist()
     place = {(n, None if graph.sides is None else side): i for i, (n, side) in enumerate(members)}
     positions = np.array([place.get(node, -1) for node in zip(ids, sides, strict=True)], np.int64)
@@ -137,7 +165,9 @@ def _positions(graph: TemporalGraph, roster: Roster, members: list[tuple[str, in
     return positions
 
 
-def _from_table(source: Any, options: Options) -> tuple[str, list[str], list[str] | None]:
+def _from_table(
+    source: Any, options: Options
+) -> tuple[str, list[str], list[str] | None, dict[str, str]]:
     with open_side_table(source, "nodes", _Lines(), options) as table:
         cells = table.take(range(table.width), None)
     header, columns = table.header or [], [list(column) for column in cells.columns]
@@ -150,19 +180,33 @@ def _from_table(source: Any, options: Options) -> tuple[str, list[str], list[str
     refuse_rounded(columns[key], lambda _: table.name)
     if not header and table.width == 2 and None not in map(_side, columns[1]):
         side_columns = [1]
-    ids = [node.strip() or node for node in columns[key]]
+    tidy = tidied(written := list(dict.fromkeys(columns[key])))
+    ids = [tidy.get(node, node) for node in columns[key]]
+    if merged := len(written) - len(set(ids)):
+        notes.append(f"Ids that repeat another but for spaces or Unicode form: {merged}.")
+    above = len(cells.columns[key]) - len(ids)
+    strays = {}
+    if isinstance(source, str | os.PathLike):
+        lines = list(range(len(ids)) if cells.lines is None else cells.lines[above:])
+        strays = stray_rows(ids, lines, has_header=bool(header))
+        heading = header[key].strip() if header else None
+        strays |= {row: "repeats the header" for row, node in enumerate(ids) if node == heading}
+    doubts = {
+        ids[row]: f"{place_of(table, cells, above + row)}: {ids[row]!r} {why}"
+        for row, why in sorted(strays.items())
+    }
     taken = f"{table.title(key)!r} as {len(set(ids)):,} nodes"
     taken += f", from {ids[0]!r} to {ids[-1]!r}" if ids else ""
     taken += f", and {table.title(side_columns[0])!r} as their sides" if side_columns else ""
     log.warning("%s: %s", table.name, " ".join([f"reading {taken}.", *notes]))
-    return table.name, ids, columns[side_columns[0]] if side_columns else None
+    return table.name, ids, columns[side_columns[0]] if side_columns else None, doubts
 
 
 def _below_titles(
     header: list[str], columns: list[list[str]], notes: list[str]
 ) -> tuple[list[str], list[list[str]]]:
     """The header and the rows, since in so narrow a table a title looks like a row."""
-    opening = [list(row) for row in islice(zip(*columns, strict=True), _MAX_TITLES + 1)]
+    opening = [list(row) for row in islice(zip(*columns, strict=True), MAX_STRAY_LINES + 1)]
     found = [i for i, row in enumerate(opening) if _Lines().is_header(row)]
     has_digits = [any(map(str.isdigit, node)) for node in columns[0]]
     if not (found or header) and len(opening) > 1 and not has_digits[0] and all(has_digits[1:]):
