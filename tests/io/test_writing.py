@@ -30,7 +30,7 @@ def test_write_then_read_is_the_identity(tmp_path_factory, suffix, safe, shape, 
     assert tggbench.load(path) == graph
 
 
-@given(st.lists(IDS, min_size=3, max_size=3, unique_by=str.strip))
+@given(st.lists(IDS.map(str.strip).filter(bool), min_size=3, max_size=3, unique=True))
 def test_csv_keeps_its_ids_without_the_sidecar(tmp_path_factory, ids):
     graph = TemporalGraph([(0, 1, 0), (1, 2, 1)], node_ids=ids)
     path = tmp_path_factory.getbasetemp() / "bare.csv"
@@ -113,7 +113,39 @@ def test_csv_holds_the_users_ids_and_either_time_scale(write, tmp_path):
     tggbench.save(graph, tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == "src,dst,t\n1,1,0\n2,1,2\n"
     tggbench.save(graph, tmp_path / "out.csv", times="original")
-    assert (tmp_path / "out.csv").read_text().endswith("\n2,1,2024-01-15T00:00:00+00:00\n")
+    assert (tmp_path / "out.csv").read_text().endswith("\n2,1,2024-01-15\n")
+
+
+@pytest.mark.parametrize(
+    ("times", "options", "written"),
+    [
+        (["2026-03-02 09:00", "2026-03-03 17:00"], {"bin": "1d"}, ["2026-03-02", "2026-03-03"]),
+        (["2026-03-02", "2026-04-30"], {"bin": "1mo"}, ["2026-03-01", "2026-04-01"]),
+        (
+            ["2026-03-28 23:30", "2026-03-30 00:30"],  # the clocks change in between
+            {"bin": "1d", "time_zone": "Europe/Berlin"},
+            ["2026-03-28", "2026-03-30"],
+        ),
+        (
+            ["2026-03-02 00:10", "2026-03-02 01:10"],
+            {"bin": "1h"},
+            ["2026-03-02 00:00:00", "2026-03-02 01:00:00"],
+        ),
+        (
+            ["2026-10-25T00:10Z", "2026-10-25T01:10Z"],  # the clocks show this hour twice
+            {"bin": "1h", "time_zone": "Europe/Berlin"},
+            ["2026-10-25 02:00:00+02:00", "2026-10-25 02:00:00+01:00"],
+        ),
+    ],
+)
+def test_the_starts_of_bins_are_dates_that_spreadsheets_read(tmp_path, times, options, written):
+    graph = tggbench.load(pd.DataFrame({"src": [1, 2], "dst": [2, 3], "t": times}), **options)
+    tggbench.save(graph, path := tmp_path / "out.csv", times="original")
+    assert path.read_text() == "src,dst,t\n1,2,{}\n2,3,{}\n".format(*written)
+    assert tggbench.load(path) == graph
+    (tmp_path / "out.csv.meta.json").unlink()
+    assert tggbench.load(path, **options) == graph
+    assert named_events(tggbench.load_generated(path, graph)) == named_events(graph)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

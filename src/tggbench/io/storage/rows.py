@@ -1,5 +1,7 @@
-"""The times and amounts of interactions, as cells that lose no digit."""
+"""Times and amounts, as cells that lose no digit."""
 
+from collections.abc import Iterable
+from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -7,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tggbench.arrays import AnyArray
-from tggbench.bins import Bins, scaled, utc_offsets, zone_named
+from tggbench.bins import EPOCH, Bins, scaled, utc_offsets, zone_named
 from tggbench.interactions import Interactions
 
 _DAY = 86_400
@@ -39,12 +41,12 @@ def decimal_times(rows: Interactions) -> tuple[AnyArray, int]:
     return scaled(rows.ticks, unit.numerator, unit.denominator - 1, unit.denominator), places
 
 
-def written_dates(rows: Interactions, bins: Bins) -> list[str]:
+def written_dates(units: AnyArray, places: int, bins: Bins) -> list[str]:
     """As spreadsheets read them: 2024-01-31 14:00:00, or the day alone if all are at midnight.
 
-    They are in the zone of ``bins``, and name their offsets only if a change of clocks needs it.
+    ``units`` count ``10 ** -places`` seconds of Unix time. The dates are in the zone of ``bins``,
+    and name their offsets only if a change of clocks needs it.
     """
-    units, places = decimal_times(rows)
     seconds = scaled(units, 1, 0, 10**places).astype(np.int64)
     offsets, is_plain = np.zeros_like(seconds), True
     if bins.zone is not None:
@@ -61,6 +63,13 @@ def written_dates(rows: Interactions, bins: Bins) -> list[str]:
         return dates
     named = {offset: _offset_text(offset) for offset in set(offsets.tolist())}
     return [date + named[offset] for date, offset in zip(dates, offsets.tolist(), strict=True)]
+
+
+def written_starts(moments: Iterable[datetime], bins: Bins) -> list[str]:
+    """The same for the moments at which bins begin."""
+    units = np.array([(m - EPOCH) // timedelta(microseconds=1) for m in moments], np.int64)
+    places = 6 if (units % 10**6).any() else 0
+    return written_dates(units // 10 ** (6 - places), places, bins) if len(units) else []
 
 
 def _offset_text(seconds: int) -> str:

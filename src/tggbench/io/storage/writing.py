@@ -19,7 +19,7 @@ from tggbench.io.parsing.columns import COLUMN_NAMES, INTERACTION_NAMES
 from tggbench.io.parsing.ids import SIDE_PREFIXES
 from tggbench.io.parsing.texts import busy
 from tggbench.io.storage.files import atomic_path, require_writable, sha256_of
-from tggbench.io.storage.rows import decimal_times, exact_numbers, written_dates
+from tggbench.io.storage.rows import decimal_times, exact_numbers, written_dates, written_starts
 from tggbench.io.storage.sidecar import sheds_side_prefixes, sidecar_path, write_sidecar
 from tggbench.io.storage.spreadsheets import as_text
 from tggbench.io.storage.stored import write_stored
@@ -127,8 +127,10 @@ def _columns(
     moments: list[Any] = graph.events[:, 2].tolist()
     if times == "original" and graph.bins is not None:
         starts: dict[int, Any] = {t: graph.bins.start(t) for t in set(moments)}
-        if graph.bins.dates:
-            starts = {t: s.isoformat() if is_csv else s.astimezone(UTC) for t, s in starts.items()}
+        if graph.bins.dates and is_csv:
+            starts = dict(zip(starts, written_starts(starts.values(), graph.bins), strict=True))
+        elif graph.bins.dates:
+            starts = {t: start.astimezone(UTC) for t, start in starts.items()}
         moments = [starts[t] for t in moments]
     first, second = side_zero_first(graph.events[:, :2], graph.sides).T
     return dict(zip(COLUMN_NAMES, (named[first], named[second], moments), strict=True))
@@ -144,7 +146,7 @@ def _exact_times(rows: Interactions, bins: Bins, is_csv: bool) -> Any:
         or places > finest
         or (ticks := scaled(units, 10 ** (finest - places))).dtype == object
     ):
-        return written_dates(rows, bins)
+        return written_dates(units, places, bins)
     import pyarrow
 
     return pyarrow.array(ticks, pyarrow.timestamp(unit, "UTC"))
