@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from math import inf, isclose, sqrt
-from statistics import mean, stdev
+from statistics import fmean, mean, stdev
 from typing import Any
 
 from tggbench.datasets.catalogue import DATASETS
@@ -95,6 +95,17 @@ class Row:
         given = [sample.scores[score] for sample in self.samples if score in sample.scores]
         values = tuple(value for value in given if value is not None)
         return Estimate(values) if values and len(values) == len(given) else None
+
+    def over_fits(self, terms: Sequence[str]) -> Estimate | None:
+        """The sum of these scores. Samples of one fit are averaged, and count once."""
+        if not all(map(self.estimate, terms)):
+            return None
+        by_fit: dict[int | None, list[float]] = {}
+        for sample in self.samples:
+            if all(term in sample.scores for term in terms):
+                total = sum(sample.scores[term] or 0 for term in terms)
+                by_fit.setdefault(sample.fit_seed, []).append(total)
+        return Estimate((*map(fmean, by_fit.values()),)) if by_fit else None
 
     def mean(self, score: str) -> float | None:
         return estimate.mean if (estimate := self.estimate(score)) else None

@@ -15,7 +15,7 @@ _CSV_FIELDS = (
     *("section", "data_hash", "protocol", "mode", "model", "control", "tuned"),
     *("score", "better", "mean", "spread", "seeds", "best", "note"),
 )
-_LATEX_ARROWS = {"lower": r" $\downarrow$", "higher": r" $\uparrow$", "neither": ""}
+LATEX_ARROWS = {"lower": r" $\downarrow$", "higher": r" $\uparrow$", "neither": ""}
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     # After a line break, these would be read as its arguments.
@@ -50,6 +50,10 @@ def as_markdown(tables: Sequence[Table]) -> str:
 def as_latex(tables: Sequence[Table]) -> str:
     lines = (line for table in tables for line in _latex_table(table))
     return "\n".join([r"% Needs \usepackage{booktabs,adjustbox}", *lines])
+
+
+def latex_text(text: str) -> str:
+    return text.translate(_LATEX)
 
 
 def standing(row: Row) -> str:
@@ -139,11 +143,11 @@ def _latex_table(table: Table) -> Iterator[str]:
 
     footnotes = table.footnotes
     yield r"\begin{table*}\centering"
-    yield rf"\caption{{{table.comparison.title.translate(_LATEX)}: {table.title.lower()}}}"
+    yield rf"\caption{{{latex_text(table.comparison.title)}: {table.title.lower()}}}"
     yield r"\begin{adjustbox}{max width=\linewidth}"
     yield rf"\begin{{tabular}}{{l{'r' * len(table.rows)}l}}\toprule"
-    yield joined(["score", *(row.name.translate(_LATEX) for row in table.rows), "beside"])
-    yield joined(["", *(standing(row).translate(_LATEX) for row in table.rows), ""])
+    yield joined(["score", *(latex_text(row.name) for row in table.rows), "beside"])
+    yield joined(["", *(latex_text(standing(row)) for row in table.rows), ""])
     group = None
     for line in table.lines:
         if group != (group := line.group):
@@ -153,8 +157,8 @@ def _latex_table(table: Table) -> Iterator[str]:
             value = r" $\pm$ ".join(filter(None, cell.text))
             marks = rf"\textsuperscript{{{_marks(cell, footnotes)}}}" if cell.notes else ""
             cells.append((rf"\textbf{{{value}}}" if cell.is_best else value) + marks)
-        name = line.score.translate(_LATEX) + _LATEX_ARROWS[line.direction]
+        name = latex_text(line.score) + LATEX_ARROWS[line.direction]
         yield joined([name, *cells, line.beside])
     yield r"\bottomrule\end{tabular}\end{adjustbox}"
-    yield rf"\par\smallskip\footnotesize {' '.join(_small_print(table)).translate(_LATEX)}"
+    yield rf"\par\smallskip\footnotesize {latex_text(' '.join(_small_print(table)))}"
     yield "\\end{table*}\n"

@@ -1,7 +1,6 @@
 """The ranking: fidelity error plus copying, over several fits, with an interval."""
 
 from dataclasses import dataclass, replace
-from statistics import fmean
 from typing import Any
 
 from tggbench.report.comparisons import Comparison, Estimate, Row
@@ -60,19 +59,16 @@ def standings(comparison: Comparison, mode: str = "full") -> list[Standing]:
 
 def _standing(row: Row) -> Standing:
     lacking = [term for term in TERMS if row.estimate(term) is None]
-    by_fit: dict[int | None, list[float]] = {}
-    for sample in row.samples:
-        if not lacking and all(term in sample.scores for term in TERMS):
-            total = sum(sample.scores[term] or 0 for term in TERMS)
-            by_fit.setdefault(sample.fit_seed, []).append(total)
+    total = row.over_fits(TERMS)
+    fits = len(total.values) if total else 0
     why = None
     if row.first.control:
         why = "It is a control."
     elif lacking:
         why = f"{lacking[0]} is missing. {row.reason(lacking[0])}" if row.samples else "No result."
-    elif len(by_fit) < LEAST_FITS:
-        why = f"A rank takes {LEAST_FITS} fits, not {len(by_fit)}."
-    return Standing(row, Estimate((*map(fmean, by_fit.values()),)) if by_fit else None, why)
+    elif fits < LEAST_FITS:
+        why = f"A rank takes {LEAST_FITS} fits, not {fits}."
+    return Standing(row, total, why)
 
 
 def _order(standing: Standing) -> tuple[bool, bool, float]:

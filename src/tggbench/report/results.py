@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, overload
 
 from tggbench.errors import InputError
 from tggbench.io.storage.results import RESULTS
-from tggbench.report import exports, page
+from tggbench.report import exports, grid_latex, page
 from tggbench.report.comparisons import Comparison, comparisons_of
 from tggbench.report.glance import rankings_of
+from tggbench.report.grid import Choice, Given, grid_of
 from tggbench.report.ranking import standings
 from tggbench.report.records import checked_results, read_checked
 from tggbench.report.tables import Table, tables_of
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     import pandas
 
 _COLUMNS = ("mode", "control", "seed", "fit_seed", "dataset", "state", "reason")
+_WIDTH = 8
+"""The columns of values that fit across a page with two columns of text."""
 
 
 class Results(Sequence[Result]):
@@ -80,9 +83,62 @@ class Results(Sequence[Result]):
         chosen = ((found, mode or [*found.modes, "full"][0]) for found in comparisons)
         return [each.as_json() for found, its_mode in chosen for each in standings(found, its_mode)]
 
-    def to_latex(self) -> str:
-        """The report's tables, for booktabs and adjustbox."""
-        return exports.as_latex(self._tables())
+    def to_latex(
+        self,
+        scores: Choice | None = None,
+        *,
+        models: Choice | None = None,
+        datasets: Choice | None = None,
+        mode: str | None = None,
+        given: Given | None = None,
+        columns: int | None = None,
+        decimals: int | None = None,
+        label: str | None = None,
+    ) -> str:
+        r"""Typeset a table for a paper, with a line for each model and a column for each dataset.
+
+        A cell holds the mean and the standard deviation over the fits. A model is bold if it
+        leads every other shown by more than their two deviations together, and a control never
+        is. Letters mark what a model is given and does not learn. Results that differ in their
+        data, protocol or settings get separate columns. The table needs only booktabs.
+
+        With no argument at all, this gives the report's tables instead: every score, for one
+        dataset at a time. Those need booktabs and adjustbox.
+
+        Args:
+            scores: The scores to show, as a name, a list, or a dict from each name to its title.
+                `"ranking"`, the default, is `summary/fidelity_error + privacy/copied`.
+            models: The models and controls, in the same forms. The default is all of them.
+            datasets: The datasets, in the same forms. The default is all that have a result.
+            mode: `"full"` or `"one-step"`. The default is full series if there are any.
+            given: For a model's name, phrases for what it takes from the original, such as
+                `{"mine": ["the real degrees"]}`. They add to what a built-in generator declares.
+                Any other model is marked as unknown until it is listed, if only with `[]`.
+            columns: The most columns of values in one table, 8 by default. The rest go into
+                further tables.
+            decimals: The decimal places. By default they suit each column's values.
+            label: The LaTeX label of the first table. Further ones add `-2`, `-3` and so on.
+
+        Returns:
+            LaTeX source, with a `table*` environment for each table.
+
+        Raises:
+            InputError: A name is not among the results. The message lists those that are.
+
+        Examples:
+            >>> import tggbench
+            >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+            >>> results = tggbench.compare(real, ["markov"], metrics="quality,temporal")
+            >>> latex = results.to_latex({"summary/error": "Error"}, models=["markov", "copy"])
+            >>> print(next(line for line in latex.splitlines() if "copy" in line))
+            \textit{copy}\textsuperscript{b} & 0.000 &  \\
+        """
+        if all(
+            a is None for a in (scores, models, datasets, mode, given, columns, decimals, label)
+        ):
+            return exports.as_latex(self._tables())
+        grid = grid_of(self._pooled(), scores, models, datasets, mode, given)
+        return grid_latex.as_latex(grid, _WIDTH if columns is None else columns, decimals, label)
 
     def write_report(self, path: str | os.PathLike[str]) -> list[Path]:
         """Write the page, and its tables as CSV, Markdown and LaTeX. Returns those four paths."""

@@ -8,6 +8,7 @@ from tggbench.report.wording import MODE_TITLES, counted, listed, tuning
 from tggbench.results import Declaration
 from tggbench.terminal import format_score
 
+BLIND = "This compares node ids, which the generator does not keep, so it shows nothing here."
 _UNKNOWN = Declaration(meaning="", better="neither", heading="Unknown to this release")
 _BESIDE = {"original": "original", "edgebank": "EdgeBank", "neighbour_vote": "neighbours' vote"}
 _ROUNDING = 1e-9
@@ -163,4 +164,4 @@ def _notes(row: Row, score: str, is_blind: bool) -> Iterator[str]:
     if len(estimate.values) < len(row.samples):
         yield f"From {counted(len(estimate.values), 'seed')} only."
     if is_blind:
-        yield "This compares node ids, which the generator does not keep, so it shows nothing here."
+        yield BLIND
