@@ -173,7 +173,7 @@ def _graph(
     sidecar = _sidecar(source)
     bipartite = bipartite or (roster is not None and roster.sides_share_ids)
     if sidecar is None or (options.weights and not has_amounts(sidecar)):
-        rows = _edge_list(source, options)
+        rows = _edge_list(source, options, roster)
         rows.check_lookalike_ids()
     else:
         rows = _own_rows(source, sidecar)
@@ -236,11 +236,12 @@ def _own_rows(source: Any, sidecar: dict[str, Any], given: Options | None = None
     return as_written(read_edges(Path(source), options), sidecar)
 
 
-def _edge_list(source: Any, options: Options) -> EdgeList:
+def _edge_list(source: Any, options: Options, roster: Roster | None = None) -> EdgeList:
     is_file = _is_path(source)
     rows = read_edges(Path(source), options) if is_file else edges_of_object(source, options)
-    # A generated file's ids are tidied later, once they are matched to the original's.
-    return (rows if options.columns.borrowed else rows.with_tidy_ids()).without_float_ids()
+    if not options.columns.borrowed:  # generated ids are first matched to the original's
+        rows = rows.with_tidy_ids(node for node, _ in (roster.members if roster else ()))
+    return rows.without_float_ids()
 
 
 def _existing(source: str | os.PathLike[str]) -> Path:

@@ -96,3 +96,11 @@ def test_a_file_with_other_bins_is_flagged_or_rebinned(tmp_path, caplog):
     assert tggbench.load_generated(path, real, times="original") == real
     with pytest.raises(tggbench.InputError, match="written with --times original"):
         tggbench.load_generated(path, real, times="snapshots")
+
+
+def test_spreadsheet_dates_in_a_generated_file_get_their_option(write):
+    real = tggbench.load(write("src,dst,t\na,b,2024-01-31\n"), bin="1d")
+    fake = write("src,dst,t\na,b,45322.5\n", "fake.csv")
+    with pytest.raises(tggbench.InputError, match="--time-format serial"):
+        tggbench.load_generated(fake, real)
+    assert tggbench.load_generated(fake, real, time_format="serial").num_edges == 1

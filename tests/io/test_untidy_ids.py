@@ -22,6 +22,7 @@ NUMBERS = "1\n2\n3\n4\n5\n"
         CLEAN.replace("\nann", "\nann "),
         CLEAN.replace("\nann", '\n" ann"'),
         CLEAN.replace("\nann", "\nann\xa0"),
+        CLEAN.replace("\nann", "\nann\0\0"),
         CLEAN.replace(ONE, TWO, 1),
     ],
 )
@@ -40,6 +41,12 @@ def test_new_ids_of_a_generated_file_are_tidied_too(write):
     assert tggbench.load_generated(fake, real).node_ids == ("x", "y", "z")
 
 
+def test_a_no_break_space_is_a_space(write):
+    path = write("src,dst,t\nAnn Lee,b,0\nAnn\xa0Lee,c,1\n")
+    graph = tggbench.load(path, labels=write("id,label\nAnn\xa0Lee,x\n", "labels.csv"))
+    assert (graph.node_ids, graph.labels) == (("Ann Lee", "b", "c"), ("x", None, None))
+
+
 def test_an_id_in_one_unicode_form_is_kept_as_written(write):
     assert TWO in tggbench.load(write(CLEAN.replace(ONE, TWO))).node_ids
 
@@ -47,6 +54,8 @@ def test_an_id_in_one_unicode_form_is_kept_as_written(write):
 def test_spellings_that_are_shown_to_be_two_nodes_are_never_merged(write):
     joined = tggbench.load(write(f"src,dst,t\n{ONE},{TWO},0\n{TWO},b ,0\n"))
     assert set(joined.node_ids) == {ONE, TWO, "b"}
+    unjoined = write(f"src,dst,t\n{ONE},b,0\n{TWO},b,0\n")
+    assert tggbench.load(unjoined, roster=[ONE, TWO, "b"]).num_edges == 2
     declared = nx.Graph([(ONE, "b", {"t": 0}), (TWO, "b", {"t": 0})])
     assert tggbench.load(declared).num_nodes == 3
     labels = write(f"id,label\n{TWO},x\n", "labels.csv")

@@ -13,6 +13,7 @@ import tggbench
 from tggbench import InputError, TemporalGraph
 from tggbench.cli.main import main
 from tggbench.io.storage.formats import Format
+from tggbench.io.storage.results import RESULTS, fields_in, read_document
 
 from strategies import graphs, named_events, random_graph
 
@@ -30,7 +31,9 @@ def test_write_then_read_is_the_identity(tmp_path_factory, suffix, safe, shape, 
     assert tggbench.load(path) == graph
 
 
-@given(st.lists(IDS.map(str.strip).filter(bool), min_size=3, max_size=3, unique=True))
+@given(
+    st.lists(IDS.filter(lambda i: i == i.strip().strip("\0")), min_size=3, max_size=3, unique=True)
+)
 def test_csv_keeps_its_ids_without_the_sidecar(tmp_path_factory, ids):
     graph = TemporalGraph([(0, 1, 0), (1, 2, 1)], node_ids=ids)
     path = tmp_path_factory.getbasetemp() / "bare.csv"
@@ -197,6 +200,21 @@ def test_foreign_damaged_and_later_archives_are_refused(tmp_path):
     refused("is a tggbench-checkpoint file")
     path.write_bytes(path.read_bytes()[:-30])
     refused("cut off")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("\n", "it is empty"),
+        ("// edited\n{}", "line 1 column 1 .* at '// edited'"),
+        ('{"format": "tggbench-results", "version": "1", "results": []}', "a number, not '1'"),
+    ],
+)
+def test_edited_json_is_refused_with_the_cause(write, text, cause):
+    path = write(text, "results.json")
+    for read in (RESULTS.read_json, lambda path: fields_in(read_document(path))):
+        with pytest.raises(tggbench.InputError, match=cause):
+            read(path)
 
 
 def test_reading_options_never_merge_the_id_spaces_of_a_sidecar(write, tmp_path):

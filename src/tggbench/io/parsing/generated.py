@@ -35,7 +35,7 @@ def place_generated(rows: EdgeList, original: TemporalGraph, times: str | None) 
         # A folder with a file for each snapshot needs no scale, however its files are numbered.
         times = "snapshots"
         readings[times] = parsed.ticks.argsort(kind="stable").argsort(kind="stable")
-    times = times or _only_fit(rows, readings, original.num_snapshots)
+    times = times or _only_fit(rows, readings, original.num_snapshots, parsed.note)
     held = original.interactions
     if held is not None and is_free and _are_equal(*readings.values()):
         times = "original"
@@ -174,7 +174,7 @@ def _in_bins(times: Times, bins: Bins) -> AnyArray | None:
     return bins.snapshots_of(numbers)
 
 
-def _only_fit(rows: EdgeList, readings: dict[str, AnyArray | None], length: int) -> str:
+def _only_fit(rows: EdgeList, readings: dict[str, AnyArray | None], length: int, note: str) -> str:
     """A reading fits if it begins within the original's ``length`` snapshots. It may overrun."""
     fits = {
         name: snapshots
@@ -187,7 +187,7 @@ def _only_fit(rows: EdgeList, readings: dict[str, AnyArray | None], length: int)
         raise InputError(
             f"{rows.name}: the times are neither {' nor '.join(_MEANINGS.values())}: they begin "
             "outside its time span, or go on far beyond it. Remove such rows, or insist with "
-            "--generated-times snapshots|original."
+            f"--generated-times snapshots|original. {note}".rstrip()
         )
     # A reading that ends just where the original does beats one that overruns it. Otherwise not
     # even an original numbered from 1 could be compared with itself.

@@ -14,6 +14,7 @@ EXPONENT = re.compile(r"\d[.,]\d+[Ee]\+\d\d", re.ASCII)
 """How a spreadsheet or a data frame writes a long number."""
 _DIGITS = re.compile(r"(\d+)", re.ASCII)
 _BATCH = 20_000
+_NO_BREAK_SPACES = str.maketrans("\xa0\u202f", "  ")
 
 
 def has_side_prefixes(graph: TemporalGraph) -> bool:
@@ -35,8 +36,14 @@ def lookalikes(texts: Iterable[str]) -> tuple[str, str] | None:
 
 
 def bare(text: str) -> str:
-    """Without what no one can see: spaces around it, and the way its accents are stored."""
-    return normalize("NFC", text.strip())
+    """Without what no one can see: padding, the kind of a space, and how accents are stored."""
+    text = unpadded(text)
+    return text if text.isascii() else normalize("NFC", text).translate(_NO_BREAK_SPACES)
+
+
+def unpadded(text: str) -> str:
+    """Exports of fixed width fill up with spaces or NULs."""
+    return text.strip().rstrip("\0").rstrip()
 
 
 def matches(texts: Iterable[str], known: Collection[str]) -> dict[str, str]:
@@ -64,10 +71,10 @@ def tidied(texts: Sequence[str], known: Collection[str] = ()) -> dict[str, str]:
     found = matches(texts, known)
     forms: dict[str, set[str]] = {bare(text): set() for text in odd if text not in found}
     for text in texts if forms else ():
-        forms.get(bare(text), set()).add(text.strip())
+        forms.get(bare(text), set()).add(unpadded(text))
     for text in odd:
         if text not in found:
-            found[text] = text.strip() if len(forms[bare(text)]) == 1 else bare(text)
+            found[text] = unpadded(text) if len(forms[bare(text)]) == 1 else bare(text)
     return {text: tidy for text, tidy in found.items() if text != tidy}
 
 

@@ -71,6 +71,8 @@ class _Joined:
     """For each row. Negative where the graph has no such node."""
     place: Callable[[int], str]
     notes: list[str]
+    absent: str
+    """A sentence on the rows that name no node, if there are any."""
 
     @property
     def time(self) -> int | None:
@@ -96,7 +98,7 @@ def read_labels(source: Any, graph: TemporalGraph, options: Options) -> list[str
     given = [text.strip() for text in side.columns[named[0]]]
     if tidy := tidied(list(dict.fromkeys(given))):
         given = [tidy.get(label, label) for label in given]
-        side.notes.append(f"A label in two Unicode forms is one class, as is {min(tidy)!a}.")
+        side.notes.append(f"Padding and Unicode forms make no new class, as in {min(tidy)!a}.")
     if odd := placeholders_among(given):
         found = f"Rows whose label is {listed(odd)}: {sum(map(odd.__contains__, given))}."
         if options.skip_incomplete:
@@ -147,7 +149,7 @@ def read_features(source: Any, graph: TemporalGraph, options: Options) -> Floats
         raise InputError(
             f"{side.table.name} has no row for {graph.node_ids[node]!r}"
             f"{f' in snapshot {t}' * (time is not None)}; {(counts == 0).sum():,} such rows are "
-            "missing. Add them: features are never made up."
+            f"missing. Add them: features are never made up. {side.absent}".rstrip()
         )
     if counts.max() > 1:
         side.notes.append("A node's rows within one snapshot are averaged.")
@@ -236,6 +238,8 @@ def _join(source: Any, part: str, graph: TemporalGraph, options: Options) -> _Jo
         return place_of(table, cells, row)
 
     columns = [list(column) for column in cells.columns]
+    if not any(columns):
+        raise InputError(f"{table.name} has no rows of data.")
     key, rivals = _id_column(table, columns, ids)
     refuse_rounded(columns[key], place)
     left_out = {key, *rivals, *names.unnamed(table.header or ())}
@@ -261,9 +265,11 @@ def _join(source: Any, part: str, graph: TemporalGraph, options: Options) -> _Jo
             f"Ids that name a node but for spaces or Unicode form: {len(meant)}, such as "
             f"{next(iter(meant))!a}."
         )
+    note = ""
     if absent := [node for node in given if node not in ids.position]:
-        notes.append(f"Rows left out for naming no node: {len(absent)}, such as {absent[0]!r}.")
-    return _Joined(table, kept, nodes, place, notes)
+        note = f"Rows left out for naming no node: {len(absent)}, such as {absent[0]!r}."
+        notes.append(note)
+    return _Joined(table, kept, nodes, place, notes, note)
 
 
 def _id_column(table: Table, columns: list[list[str]], ids: _Ids) -> tuple[int, list[int]]:

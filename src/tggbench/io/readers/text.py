@@ -173,6 +173,9 @@ def _delimiter(lines: list[str], expected: Expected, usual: str) -> str:
     best = max(likely or _DELIMITERS, key=fits.__getitem__)
     if best == "," and fits[" "][0] == 1 and all(map(is_number, chain(*trials[" "]))):
         return " "  # the commas are decimal marks
+    is_one_column = 2 * sum(len(row) == 1 for row in trials[best]) > len(trials[best])
+    if best == " " and expected.min_width == 2 and is_one_column:
+        return ","  # a few names hold spaces
     return best if fits[best][0] else ","
 
 

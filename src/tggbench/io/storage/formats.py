@@ -29,6 +29,17 @@ _DAMAGE = (
 )
 
 
+def parse_json(content: bytes) -> Any:
+    """As ``json.loads``, but an error shows what stands at its place."""
+    try:
+        return json.loads(content)
+    except json.JSONDecodeError as error:
+        if not error.doc.strip():
+            raise ValueError("it is empty") from error
+        rest = error.doc[error.pos :].partition("\n")[0][:20]
+        raise ValueError(f"{error}, at {repr(rest) if rest else 'its end'}") from error
+
+
 @dataclass(frozen=True)
 class Format:
     """A stored format. Its files carry ``name`` and ``version``, and later versions are refused."""
@@ -41,7 +52,7 @@ class Format:
 
     def read_json(self, path: Path) -> dict[str, Any]:
         with self.reading(path):
-            return self._accepted(json.loads(path.read_bytes()))
+            return self._accepted(parse_json(path.read_bytes()))
 
     def write_archive(
         self, path: Path, header: Mapping[str, Any], arrays: Mapping[str, AnyArray]
@@ -80,6 +91,8 @@ class Format:
     def _accepted(self, content: dict[str, Any]) -> dict[str, Any]:
         if content["format"] != self.name:
             raise ValueError(f"it is a {content['format']} file")
+        if not isinstance(content["version"], int | float):
+            raise ValueError(f"its version must be a number, not {content['version']!r}")
         if content["version"] > self.version:
             raise ValueError(
                 f"it has version {content['version']}, and this release reads up to "

@@ -1,13 +1,12 @@
 """Every form in which results have been stored or printed, to and from ``Result``."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from tggbench.errors import InputError
-from tggbench.io.storage.formats import Format
+from tggbench.io.storage.formats import Format, parse_json
 from tggbench.results import Analysis, Outcome, Record, Result
 
 REMEDY = "Give the pipeline's results.json, or what `compare`, `evaluate` or `audit` --json prints."
@@ -56,7 +55,7 @@ def printed_form(results: Sequence[Result], *, with_details: bool = False) -> di
 
 def read_document(path: Path) -> Any:
     try:
-        return json.loads(path.read_bytes())
+        return parse_json(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. {REMEDY}") from error
     except (ValueError, RecursionError) as error:
@@ -72,6 +71,8 @@ def fields_in(document: object) -> list[Any]:
         return [_from_printed(document, row) if isinstance(row, dict) else row for row in rows]
     if document["format"] != RESULTS.name:
         raise InputError(f"It is a {document['format']!r} file. {REMEDY}")
+    if isinstance(document.get("version"), str):
+        raise InputError(f"Its version must be a number, not {document['version']!r}.")
     if document.get("version") not in range(1, RESULTS.version + 1):
         raise InputError(
             f"It has version {document.get('version')!r}, and this release reads up to "
