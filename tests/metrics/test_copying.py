@@ -11,7 +11,7 @@ import tggbench
 from tggbench import TemporalGraph
 from tggbench.arrays import timed
 from tggbench.datasets.large_shapes import cliques
-from tggbench.metrics.privacy.copying import strategy
+from tggbench.metrics.privacy.copying import search, strategy
 from tggbench.metrics.privacy.copying.alignment import Side
 from tggbench.metrics.privacy.copying.membership import Membership
 from tggbench.metrics.privacy.copying.overlap import Overlap
@@ -214,3 +214,18 @@ def test_the_most_exposed_node_is_the_one_whose_edges_were_kept():
     first, *others = Overlap(real).most_exposed(real.with_events(kept), 3)
     assert first == {"node": "7", "repeated": len(kept), "edges": len(kept)}
     assert [other["repeated"] < other["edges"] for other in others] == [True, True]
+
+
+@pytest.mark.parametrize("hasty", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_tables_of_a_dense_graph_give_what_the_binary_searches_do(seed, hasty):
+    real = random_graph(30, 6, 500, seed=seed)
+    longer = TemporalGraph([*control("rewire", real, rate=0.4).events.tolist(), (0, 33, 8)])
+    sides = Side(longer), Side(real)
+    start = np.random.default_rng(seed).permutation(sides[0].size) - 1
+    arcs, found = [side.timed_arcs for side in sides], []
+    for cells_per_arc in (0, 100):
+        with patch.object(search, "_CELLS_PER_ARC", cells_per_arc):
+            assert len(search._Tables.of(*arcs).marks) == bool(cells_per_arc) * 30 * 9
+            found.append(search.improve(start, *arcs, hasty=hasty).tolist())
+    assert found[0] == found[1] != start.tolist()

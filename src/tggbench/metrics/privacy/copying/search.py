@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from tggbench.arrays import AnyArray, Ints, offsets_of
+from tggbench.arrays import AnyArray, Ints, Mask, offsets_of
 from tggbench.compiled import jit
 
 _PASSES = 12
@@ -17,6 +17,9 @@ _FEW_EDGES = 3
 _MAX_VOTES = 512
 _MAX_HASTY_VOTES = 64
 _NEGLIGIBLE_GAIN = 0.002
+_CELLS_PER_ARC = 4
+# Marking this many keys costs about as much as searching for one.
+_MARKS_PER_SEARCH = 8
 
 
 class Arcs(NamedTuple):
@@ -35,6 +38,24 @@ class Arcs(NamedTuple):
         offsets, order = offsets_of(owners, size), np.argsort(owners)  # ties change nothing
         rows = sparse.csr_array((np.ones(len(keys), bool), keys[order], offsets), shape=shape)
         return cls(offsets, rows.sorted_indices().indices.astype(np.int64), size)
+
+
+class _Tables(NamedTuple):
+    """They save the binary searches, with the same result. For a sparse graph they are empty."""
+
+    starts: Ints
+    """Where the real arcs of each node at each time start."""
+    marks: Mask
+    """Scratch, with a place for each key."""
+
+    @classmethod
+    def of(cls, generated: Arcs, real: Arcs) -> "_Tables":
+        times = 1 + max(int(arcs.keys.max(initial=0)) // arcs.size for arcs in (generated, real))
+        if times * real.size > _CELLS_PER_ARC * len(real.keys):
+            return cls(np.zeros(0, np.int64), np.zeros(0, bool))
+        owners = np.repeat(np.arange(real.size), np.diff(real.offsets))
+        starts = offsets_of(owners * times + real.keys // real.size, times * real.size)
+        return cls(starts, np.zeros(times * real.size, bool))
 
 
 def insertion_points(known: AnyArray, keys: AnyArray) -> Ints:
@@ -61,8 +82,9 @@ def improve(matching: Ints, generated: Arcs, real: Arcs, *, hasty: bool) -> Ints
     placed = np.flatnonzero(matching >= 0)
     owners[matching[placed]] = placed
     busiest_first = np.argsort(-np.diff(generated.offsets), kind="stable")
+    tables = _Tables.of(generated, real)
     for turn in range(_PASSES):
-        if _pass(matching, owners, busiest_first, generated, real, turn, hasty) <= too_few:
+        if _pass(matching, owners, busiest_first, generated, real, tables, turn, hasty) <= too_few:
             break
     return matching
 
@@ -91,13 +113,23 @@ def _lower_bound(keys: Ints, low: int, high: int, key: int) -> int:
 
 
 @jit
-def _agreement(node: int, matching: Ints, generated: Arcs, real: Arcs) -> int:
+def _agreement(node: int, matching: Ints, generated: Arcs, real: Arcs, marks: Mask) -> int:
     """How many of the node's edges are real under the matching."""
     if node < 0 or matching[node] < 0:
         return 0
     start, end = real.offsets[matching[node]], real.offsets[matching[node] + 1]
-    count = 0
-    for key in generated.keys[generated.offsets[node] : generated.offsets[node + 1]]:
+    count, keys = 0, generated.keys[generated.offsets[node] : generated.offsets[node + 1]]
+    if len(marks) and end - start <= _MARKS_PER_SEARCH * len(keys):
+        for key in real.keys[start:end]:
+            marks[key] = True
+        for key in keys:
+            time, partner = divmod(key, generated.size)
+            if matching[partner] >= 0:
+                count += marks[time * real.size + matching[partner]]
+        for key in real.keys[start:end]:
+            marks[key] = False
+        return count
+    for key in keys:
         partner = matching[key % generated.size]
         if partner >= 0:
             wanted = key // generated.size * real.size + partner
@@ -112,25 +144,31 @@ def _vote(
     matching: Ints,
     generated: Arcs,
     real: Arcs,
+    starts: Ints,
     votes: Ints,
     voted: Ints,
     turn: int,
     most: int,
 ) -> int:
     """Each contact votes for its real twin's partners at that time. Returns how many got any."""
-    count = 0
+    count, times = 0, len(starts) // real.size
     for key in generated.keys[generated.offsets[node] : generated.offsets[node + 1]]:
         partner = matching[key % generated.size]
         if partner < 0:
             continue
-        base, stop = key // generated.size * real.size, real.offsets[partner + 1]
-        start = _lower_bound(real.keys, real.offsets[partner], stop, base)
-        end = _lower_bound(real.keys, start, stop, base + real.size)
+        time = key // generated.size
+        base, stop = time * real.size, real.offsets[partner + 1]
+        if times:
+            start, end = starts[partner * times + time], starts[partner * times + time + 1]
+        else:
+            start = _lower_bound(real.keys, real.offsets[partner], stop, base)
+            end = _lower_bound(real.keys, start, stop, base + real.size)
         if end - start > most:
             start += (node + turn) * most % (end - start)
             end = min(end, start + most)
-        for position in range(start, end):
-            candidate = real.keys[position] - base
+        # Unsigned, or Numba would test each index for being negative.
+        for position in range(np.uint64(start), np.uint64(end)):
+            candidate = np.uint64(real.keys[position] - base)
             if votes[candidate] == 0:
                 voted[count] = candidate
                 count += 1
@@ -151,12 +189,20 @@ def _exchange(node: int, target: int, matching: Ints, owners: Ints) -> None:
 
 @jit
 def _pass(
-    matching: Ints, owners: Ints, order: Ints, generated: Arcs, real: Arcs, turn: int, hasty: bool
+    matching: Ints,
+    owners: Ints,
+    order: Ints,
+    generated: Arcs,
+    real: Arcs,
+    tables: _Tables,
+    turn: int,
+    hasty: bool,
 ) -> int:
     """Offer each node its most promising move. Returns the number of edges gained."""
+    starts, marks = tables
     held = np.zeros(generated.size + 1, np.int64)  # the last entry stands for "no owner"
     for node in order:
-        held[node] = _agreement(node, matching, generated, real)
+        held[node] = _agreement(node, matching, generated, real, marks)
     votes, voted = np.zeros(real.size, np.int64), np.empty(real.size, np.int64)
     gained, most = 0, _MAX_HASTY_VOTES if hasty else _MAX_VOTES
     for node in order:
@@ -164,7 +210,8 @@ def _pass(
         if held[node] == degree:
             continue
         best, best_promise = -1, -degree if hasty else -np.inf
-        for candidate in voted[: _vote(node, matching, generated, real, votes, voted, turn, most)]:
+        count = _vote(node, matching, generated, real, starts, votes, voted, turn, most)
+        for candidate in voted[:count]:
             gap = abs(real.offsets[candidate + 1] - real.offsets[candidate] - degree)
             promise = votes[candidate] - 0.5 * held[owners[candidate]] + 0.25 / (1 + gap)
             if candidate != matching[node] and promise > best_promise:
@@ -173,11 +220,11 @@ def _pass(
         if best < 0:
             continue
         old, other = matching[node], owners[best]
-        before = _agreement(node, matching, generated, real)
-        before += _agreement(other, matching, generated, real)
+        before = _agreement(node, matching, generated, real, marks)
+        before += _agreement(other, matching, generated, real, marks)
         _exchange(node, best, matching, owners)
-        ours = _agreement(node, matching, generated, real)
-        theirs = _agreement(other, matching, generated, real)
+        ours = _agreement(node, matching, generated, real, marks)
+        theirs = _agreement(other, matching, generated, real, marks)
         # One shared edge out of many is no evidence. Taking it would only fit noise, and so
         # raise the score of an unrelated graph.
         is_evidence = ours > 1 or degree <= _FEW_EDGES

@@ -134,9 +134,11 @@ def _poll(
     start, stop = ours.first_slots[node], ours.first_slots[node + 1]
     for slot in ours.partner_slots[ours.first_arcs[start] : ours.first_arcs[stop]]:
         if twins[slot] >= 0:
-            for arc in range(first_arcs[twins[slot]], first_arcs[twins[slot] + 1]):
-                candidate = partners[arc]
-                voted[count] = candidate
+            # Unsigned, or Numba would test each index for being negative.
+            first, last = first_arcs[twins[slot]], first_arcs[twins[slot] + 1]
+            for arc in range(np.uint64(first), np.uint64(last)):
+                candidate = np.uint64(partners[arc])
+                voted[np.uint64(count)] = candidate
                 count += votes[candidate] == 0
                 votes[candidate] += 1
     return count
