@@ -18,6 +18,7 @@ from tggbench.generators.damnets.blocks import row_blocks
 from tggbench.generators.damnets.generator import Damnets
 from tggbench.generators.damnets.layers import Cell, GraphAttention, State
 from tggbench.generators.damnets.network import DamnetsNetwork
+from tggbench.generators.damnets.ordering import node_order
 from tggbench.generators.damnets.sampling import Sampler
 from tggbench.generators.damnets.settings import DamnetsSettings
 from tggbench.generators.damnets.trees import tiers
@@ -204,11 +205,21 @@ def test_a_stored_checkpoint_still_gives_the_loss_that_it_recorded():
     assert model.sample(0) != model.sample(1)
 
 
-def test_it_learns_to_alternate_between_two_graphs():
+def test_an_order_by_neighbours_lays_a_scrambled_path_straight():
+    path = np.random.default_rng(0).permutation(12)
+    edges = np.sort(np.column_stack([path[:-1], path[1:]]), axis=1)
+    order = node_order("neighbours", [edges[:5], edges[5:]], 12).tolist()
+    assert order in (path.tolist(), path[::-1].tolist())
+
+
+@pytest.mark.parametrize("order", ["given", "degree", "neighbours"])
+def test_it_learns_to_alternate_between_two_graphs(order, tmp_path):
     pair = [[(0, 1), (2, 3), (1, 4)], [(0, 1), (0, 4), (2, 4)]]
     real = TemporalGraph([(u, v, t) for t in range(6) for u, v in pair[t % 2]])
-    model = tiny(steps=70, learning_rate=0.05, dropout=0, holdout=0).fit(real)
+    model = tiny(steps=70, learning_rate=0.05, dropout=0, holdout=0, node_order=order).fit(real)
     assert model.sample() == model.sample(mode="one-step") == real
+    model.save(tmp_path / "model.npz")
+    assert load_generator(tmp_path / "model.npz").sample() == real
     assert tiny(steps=0).fit(real).sample() != real
 
 

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from tggbench.arrays import AnyArray
+from tggbench.arrays import AnyArray, Ints
 from tggbench.generators.damnets.blocks import row_blocks
+from tggbench.generators.damnets.ordering import node_order, renumbered
 from tggbench.generators.damnets.settings import DamnetsSettings
 from tggbench.generators.neural.stepwise import Snapshot, StepwiseGenerator, Transition
 from tggbench.generators.search import Range, SearchSpace
@@ -43,13 +44,23 @@ class Damnets(StepwiseGenerator):
     ) -> None:
         from tggbench.generators.damnets.module import fit_network
 
+        seen = [snapshot.edges for pair in training for snapshot in pair]
+        self._set_order(node_order(self.settings.node_order, seen, self._num_nodes))
+        training, validation = (
+            [
+                Transition(*(Snapshot(renumbered(s.edges, self._rows)) for s in pair))
+                for pair in part
+            ]
+            for part in (training, validation)
+        )
         network, self.curves = fit_network(
             training, validation, self._num_nodes, self.settings, rng, device
         )
         self._adopt(network)
 
     def _successor(self, source: Snapshot, rng: np.random.Generator, edge_limit: int) -> Snapshot:
-        return Snapshot(self._sampler.draw(source.edges, rng, edge_limit)[0])
+        drawn, _ = self._sampler.draw(renumbered(source.edges, self._rows), rng, edge_limit)
+        return Snapshot(renumbered(drawn, self._order))
 
     def _variant(self) -> Mapping[str, Any]:
         return {"row_blocks": len(row_blocks(self._num_nodes, self.settings.window).starts)}
@@ -57,15 +68,21 @@ class Damnets(StepwiseGenerator):
     def _learned(self) -> Mapping[str, AnyArray]:
         from tggbench.training.runtime import weights_of
 
-        return weights_of(self.network)
+        order = {} if self.settings.node_order == "given" else {"node_order": self._order}
+        return {**weights_of(self.network), **order}
 
     def _set_learned(self, arrays: Mapping[str, AnyArray]) -> None:
         from tggbench.generators.damnets.network import DamnetsNetwork
         from tggbench.training.runtime import set_weights
 
         network = DamnetsNetwork(self._num_nodes, self.settings)
-        set_weights(network, arrays)
+        weights = dict(arrays)
+        self._set_order(weights.pop("node_order", np.arange(self._num_nodes)))
+        set_weights(network, weights)
         self._adopt(network.eval())
+
+    def _set_order(self, order: Ints) -> None:
+        self._order, self._rows = order, np.argsort(order)  # no ties
 
     def _adopt(self, network: "DamnetsNetwork") -> None:
         from tggbench.generators.damnets.sampling import Sampler

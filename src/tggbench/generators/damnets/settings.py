@@ -1,7 +1,7 @@
 """The defaults suit a minute or two on one core. ``preset=authors`` gives the authors' sizes."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -36,6 +36,8 @@ class DamnetsSettings(StepwiseSettings):
     """Attention heads in each of its layers."""
     edge_aware: bool = True
     """Give the encoder degrees, and each decision its count of old edges. The authors do not."""
+    node_order: Literal["given", "degree", "neighbours"] = "given"
+    """The order of the rows: the graph's own, the busiest first, or partners close together."""
     window: int | None = Field(default=256, ge=8)
     """The most rows that the Transformer reads together. None reads all, as the authors do."""
     dropout: float = Field(default=0.25, ge=0, lt=1)
