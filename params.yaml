@@ -14,6 +14,8 @@ grid:
   # A rank takes three fits, and three times as long. This replaces fit_seed:
   # fit_seeds: [0, 1, 2]
   random_draws: 3 # the least samples of the control random, whose spread the verdicts need
+  # Cells to skip, with the reason that the tables give. An entry may also name a mode.
+  # left_out: [{models: [age], datasets: [collegemsg], reason: Too slow.}]
 
 # Those above are fetched and prepared, and so are these; move one up to benchmark it. A dataset
 # that cannot be had gives a warning, and is tried again on the next run.

@@ -1,31 +1,58 @@
-# The full study, which `make paper` runs. ../params.yaml explains each key.
+# The full study, which `make paper` runs. ../params.yaml explains each key, and
+# ../docs/results/budgets.md the budgets.
 
 datasets:
-  insecta: {}
-  twitter_tennis: {}
   england_covid: {}
+  insecta: {}
   wiki_small: {}
   bitcoin: {}
+  twitter_tennis: {}
+  # Not of the study.
+  collegemsg: {}
+  high_school: {}
+  primary_school: {}
+  # Of the study, but we do not hold them. They would take the run far past its three hours.
   reddit: {}
   imdb: {}
 
 grid:
-  datasets: [insecta, twitter_tennis, england_covid, wiki_small, bitcoin, reddit, imdb]
-  seeds: [0, 1, 2]
+  datasets:
+    [england_covid, wiki_small, insecta, bitcoin, twitter_tennis, collegemsg, high_school, primary_school]
+  seeds: [0]
   fit_seed: 0
+  fit_seeds: [0, 1, 2]
+  left_out:
+    - models: [age-plain]
+      datasets: [wiki_small, bitcoin, twitter_tennis, collegemsg]
+      reason: Its cost is quadratic in the nodes, and from about 1,000 it is far past the budget.
+    - models: [likeness-private]
+      datasets: [high_school, primary_school]
+      reason: This dataset drops its empty hours, which the guarantee cannot cover.
+    - models: [damnets-untrained, age-untrained]
+      mode: one-step
+      reason: The untrained models draw only full series.
 
+# The networks train for half their default length, but for DAMNETS, whose series would swell.
 models:
-  tigger: {}
-  tigger-i: {}
-  dymond: {}
+  tigger: {epochs: 10}
+  tigger-i: {epochs: 8, embedding_steps: 150, wgan_steps: 300}
   damnets: {}
-  age: {}
-  d2g2: {}
+  age: {steps: 200}
+  age-plain: {generator: age, variant: plain, steps: 200}
+  d2g2: {steps: 400}
+  d2g2-paper: {generator: d2g2, prior: isotropic, static_from: prior, steps: 400}
+  dymond: {}
   # Not of the study.
   likeness: {}
   likeness-private: {generator: likeness, epsilon: 3}
   etn-gen: {}
   mtm: {}
+  # What each network gives without one step of training.
+  tigger-untrained: {generator: tigger, epochs: 0}
+  tigger-i-untrained: {generator: tigger-i, epochs: 0, embedding_steps: 0, wgan_steps: 0}
+  damnets-untrained: {generator: damnets, steps: 0}
+  age-untrained: {generator: age, steps: 0}
+  d2g2-untrained: {generator: d2g2, steps: 0}
 
 controls:
   copy: {}
@@ -38,7 +65,7 @@ controls:
   previous: {}
 
 evaluation:
-  metrics: [quality, temporal, utility, privacy, kernel]
+  metrics: [quality, temporal, dynamics, utility, privacy, kernel]
   first_seed_only: [utility, nndr, kernel]
   population: active
   quantiles: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
@@ -60,3 +87,4 @@ limits:
 tracking:
   experiment: tggbench-paper
   folder: ../mlruns
+  live_after_seconds: null

@@ -13,7 +13,7 @@ class _WorkerHere(LocalWorker):
     def __init__(self, work, limits):
         super().__init__(pickle.loads(pickle.dumps(work)))
 
-    def call(self, *arguments, answer=None, should_stop=None):
+    def call(self, *arguments, answer=None, should_stop=lambda: False):
         with redirect_stdout(sys.stderr):
             return super().call(*arguments, answer=answer, should_stop=should_stop)
 

@@ -60,6 +60,11 @@ def prepare(params):
         STATUS.write(layout.status("prepare", name), datasets.prepare(params, name))
 
 
+def leaving_out(**rule):
+    rules = [{"reason": "Too slow.", **rule}]
+    return {"datasets": ["example"], "seeds": [0], "fit_seed": 0, "left_out": rules}
+
+
 def run_to_summary(params):
     prepare(params)
     for group in params.groups:
@@ -93,12 +98,32 @@ def test_the_shipped_params_are_valid_and_hold_the_study(folder):
         ({"models": {"a; b": {"generator": "copy"}}}, "only letters"),
         ({"models": {"controls": {"generator": "copy"}}}, "cannot be called"),
         ({"grid": {"datasets": ["example"], "seeds": [1, 1], "fit_seed": 0}}, "twice"),
+        ({"grid": leaving_out(models=["flakey"])}, "Did you mean 'flaky'"),
+        ({"grid": leaving_out(models=["flaky"], datasets=["exampel"])}, "Did you mean 'example'"),
     ],
 )
 def test_bad_params_are_refused_with_a_hint(project, change, message):
     project.params |= change
     with pytest.raises(tggbench.InputError, match=message):
         params_of(project)
+
+
+@pytest.mark.usefixtures("in_one_process")
+def test_a_cell_that_is_left_out_is_skipped_with_the_reason_until_it_is_put_back(project):
+    def states(grid):
+        project.params["grid"] = grid
+        plan(params := params_of(project))
+        run_to_summary(params)
+        cells = {model: (r["state"], r["reason"]) for (_, model, _), r in project.results().items()}
+        return cells, (layout.PLAN / "models/controls").read_text()
+
+    project.params["controls"] = {"copy": {}, "previous": {}}
+    whole, stamp = states(leaving_out(models=[]))
+    assert set(whole.values()) == {("ok", None)}
+    part, other_stamp = states(leaving_out(models=["copy", "previous"], mode="one-step"))
+    assert part == whole | {"previous": ("skipped", "Too slow.")}
+    assert other_stamp != stamp
+    assert states(leaving_out(models=["copy", "previous"], datasets=[]))[0] == whole
 
 
 @pytest.mark.parametrize("folder", ["outputs", "mlruns"])

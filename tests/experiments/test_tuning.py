@@ -19,6 +19,7 @@ from tggbench.cli.main import main
 from tggbench.experiments.params import Tracking, read_params
 from tggbench.experiments.tracking.store import open_experiment
 from tggbench.experiments.tuned import read_tuned
+from tggbench.experiments.tuning.command import Request, Run, tune
 from tggbench.experiments.tuning.study import Study
 from tggbench.experiments.tuning.task import Objective, Task
 from tggbench.experiments.tuning.trial import TrialResult, TrialRunner
@@ -214,6 +215,18 @@ def test_a_timeout_cuts_a_trial_short_and_counts_earlier_runs(project, run, monk
     for _ in range(2):
         history = run("tune example --model toy --timeout 150 --json")["history"]
         assert [trial["state"] for trial in history] == ["complete", "interrupted"]
+
+
+@pytest.mark.usefixtures("without_figures")
+def test_a_budget_in_cpu_seconds_stops_a_fit_in_this_process(project, monkeypatch):
+    project.write_params()
+    Path("fits").touch()
+    monkeypatch.setattr(time, "process_time", lambda: 100 * Path("fits").read_text().count("\n"))
+    request = Request("example", "toy", {}, {}, "summary/error", None, None, 0)
+    run = Run(None, 250, None, None, "cpu", False, log_to=False, in_cpu_seconds=True)
+    _, result = tune(request, Path(), run)
+    assert [trial["state"] for trial in result["history"]] == ["complete"] * 2 + ["interrupted"]
+    assert (result["trials"], result["seconds"]) == (2, 300)
 
 
 @pytest.mark.usefixtures("in_one_process", "without_figures")

@@ -67,7 +67,7 @@ def main() -> Any:
         parser.error(f"{stage} takes a {' and a '.join(wanted)}")
     for name, (kind, known) in zip(target, wanted.items(), strict=True):
         require_known(kind, name, known)
-    return _run_fallible(stage, params, target)
+    return run_fallible(stage, params, target)
 
 
 def _call(function: str, *arguments: Any) -> Any:
@@ -82,7 +82,7 @@ def _without_generators() -> Params:
     return Params.checked(values, str(layout.PARAMS))
 
 
-def _run_fallible(stage: str, params: Params, target: list[str]) -> int:
+def run_fallible(stage: str, params: Params, target: list[str]) -> int:
     # If DVC alone was killed, its stage may still be running. Wait, and reuse what it made.
     lock = layout.lock(stage, *target)
     lock.parent.mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
@@ -89,6 +89,15 @@ class DatasetParams(_Keys):  # type: ignore[misc]
         return self
 
 
+class LeftOut(Settings):
+    """Cells that are recorded as skipped, with this reason. Naming no dataset means all."""
+
+    models: _Names
+    datasets: _Names | None = None
+    mode: Literal["full", "one-step"] | None = None
+    reason: str = Field(min_length=1)
+
+
 class Grid(Settings):
     datasets: Annotated[_Names, Field(min_length=1)]
     seeds: _Seeds
@@ -97,6 +106,14 @@ class Grid(Settings):
     """Several fits, in place of the one with ``fit_seed``."""
     random_draws: int = Field(default=1, ge=1, le=100)
     """The least number of samples of the control ``random``, whose spread the verdicts need."""
+    left_out: list[LeftOut] = Field(default_factory=list)
+
+    def why_left_out(self, dataset: str, model: str, mode: str) -> str | None:
+        for rule in self.left_out:
+            is_here = rule.datasets is None or dataset in rule.datasets
+            if model in rule.models and is_here and rule.mode in (None, mode):
+                return rule.reason
+        return None
 
     def draws(self, generator: object = None) -> list[tuple[int, int]]:
         """Each sample's fit seed and own seed. No two share the second, or two fits could agree.
@@ -218,6 +235,11 @@ class Params(Settings):
                 raise ValueError(f"{name} is a named dataset. Give your own file another name.")
         for name in self.grid.datasets:
             require_known("dataset of the grid", name, self.datasets)
+        for rule in self.grid.left_out:
+            for name in rule.models:
+                require_known("model to leave out,", name, [*self.models, *self.controls])
+            for name in rule.datasets or ():
+                require_known("dataset to leave out,", name, self.datasets)
         for name in self.analyses.audit:
             require_known("dataset of the grid to audit,", name, self.grid.datasets)
         for name in self.analyses.sensitivity:

@@ -119,11 +119,23 @@ class LocalWorker:
     work: Callable[..., Any]
 
     def call(
-        self, *arguments: Any, answer: Callable[[Any], Any], should_stop: Callable[[], bool]
+        self,
+        *arguments: Any,
+        answer: Callable[[Any], Any] | None = None,
+        should_stop: Callable[[], bool] = lambda: False,
     ) -> Any:
-        token = _ask.set(answer)
+        """It can stop only when the work asks something, as a fit does at each logged step."""
+
+        def ask(question: Any) -> Any:
+            if should_stop():
+                raise WorkFailedError("Stopped.")
+            return answer(question) if answer else None
+
+        token = _ask.set(ask)
         try:
             return self.work(*arguments)
+        except WorkFailedError:
+            raise
         except Exception as error:
             raise WorkFailedError(reason_for(error)) from error
         finally:
@@ -136,8 +148,11 @@ class LocalWorker:
 def run_limited(
     work: Callable[[], None], limits: Limits, answer: Callable[[Any], Any] | None = None
 ) -> str | None:
-    """Run ``work`` once in a worker. Returns why it failed, or None."""
-    with closing(Worker(work, limits)) as worker:
+    """Run ``work`` once in a worker. Returns why it failed, or None.
+
+    Inside a worker it runs right there, under that one's limits, and saves importing torch anew.
+    """
+    with closing(LocalWorker(work) if _ask.get(None) else Worker(work, limits)) as worker:
         try:
             worker.call(answer=answer)
         except WorkFailedError as error:

@@ -33,7 +33,8 @@ def generate(params: Params, dataset: str, group: str) -> Outcome:
     data = sha256_of(layout.prepared(dataset)) if prepared.is_ok else None
     code = {kind: stage_code("generation", [kind]) for kind in {c.kind for c in cells.values()}}
     inputs = {cell: _inputs(params, cell, c, data, code[c.kind]) for cell, c in cells.items()}
-    done = [cell for cell in cells if _is_done(cell, inputs[cell].key)]
+    left_out = {cell: params.grid.why_left_out(dataset, cell.model, cell.mode) for cell in cells}
+    done = [cell for cell in cells if not left_out[cell] and _is_done(cell, inputs[cell].key)]
     kept = [path for cell in done for path in (cell.graph_path, cell.record_path)]
     keep_only(layout.generated(dataset, group), kept)
     if group != CONTROLS:
@@ -41,7 +42,10 @@ def generate(params: Params, dataset: str, group: str) -> Outcome:
 
     fits: dict[tuple[str, int], dict[Cell, Result]] = {}
     for cell in cells:
-        fits.setdefault((cell.model, cell.fit_seed), {})[cell] = inputs[cell]
+        if reason := left_out[cell]:
+            CELL.write(cell.record_path, inputs[cell] | outcome(SKIPPED, reason))
+        else:
+            fits.setdefault((cell.model, cell.fit_seed), {})[cell] = inputs[cell]
     for of_fit in (of_fit for of_fit in fits.values() if of_fit.keys() - done):
         if data is None:
             _record_the_rest(of_fit, outcome(SKIPPED, prepared.reason))

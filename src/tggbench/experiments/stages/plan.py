@@ -43,7 +43,9 @@ def plan(params: Params) -> None:
     for name, dataset in params.datasets.items():
         stamps[f"datasets/{name}"] = [reading, [(str(f), sha256_of(f)) for f in dataset.files()]]
     # A user's dvc.yaml may be older than these keys, and so not depend on them.
-    later_keys = [params.grid.fit_seeds, params.grid.random_draws, params.evaluation.holdout]
+    grid = params.grid
+    later_keys: list[object] = [grid.fit_seeds, grid.random_draws, params.evaluation.holdout]
+    later_keys += [rule.model_dump_json() for rule in grid.left_out]
     for group in params.groups:
         kinds = [contender.kind for contender in params.contenders(group)]
         stamps[f"models/{group}"] = [stage_code("generation", kinds), later_keys]

@@ -7,6 +7,7 @@ from itertools import product
 
 from tggbench.experiments import layout
 from tggbench.experiments.costs import cost_of
+from tggbench.experiments.layout import Cell
 from tggbench.experiments.params import Params
 from tggbench.experiments.records import cells_of, keep_only
 from tggbench.experiments.stages.analyses import stored_analyses
@@ -22,23 +23,13 @@ _CELL_FIELDS = ("dataset", "model", "mode", "seed", "control", "state", "reason"
 
 
 def summarise(params: Params) -> None:
-    # By the list of cells, never by a glob: a cell that left the grid leaves its files behind.
-    grid = [
-        cell
-        for dataset, group in product(params.grid.datasets, params.groups)
-        for cell in cells_of(params, dataset, group)
-    ]
-    cells = [CELL.read(cell.result_path) for cell in grid]
     datasets = {name: _dataset_outcome(name) for name in params.datasets}
     analyses = stored_analyses(params)
     audits = [each for each in analyses if each.analysis == "audit" and each.is_ok]
-    results = Results(_audited(cells, audits), datasets, [a for a in analyses if a not in audits])
+    cells = gathered(params, params.grid.datasets, audits)
+    results = Results(cells.values(), datasets, [a for a in analyses if a not in audits])
     results.save(layout.RESULTS)
-    timed = (
-        result | Result(cost=cost_of(CELL.read(cell.record_path), result))
-        for cell, result in zip(grid, results, strict=True)
-    )
-    Results(timed, datasets, results.analyses).save(layout.TIMED_RESULTS)
+    Results(with_costs(cells), datasets, results.analyses).save(layout.TIMED_RESULTS)
 
     table, scores = io.StringIO(), Catalogue(params.evaluation.metrics).scores
     writer = csv.DictWriter(
@@ -64,6 +55,24 @@ def summarise(params: Params) -> None:
     write_json(layout.ERROR_PLOT, points)
     write_json(layout.RANKING, ranking)
     write_json(layout.HEADLINE, headline)
+
+
+def gathered(params: Params, datasets: list[str], audits: list[Analysis]) -> dict[Cell, Result]:
+    # By the list of cells, never by a glob: a cell that left the grid leaves its files behind.
+    grid = [
+        cell
+        for dataset, group in product(datasets, params.groups)
+        for cell in cells_of(params, dataset, group)
+    ]
+    results = [CELL.read(cell.result_path) for cell in grid]
+    return dict(zip(grid, _audited(results, audits), strict=True))
+
+
+def with_costs(cells: dict[Cell, Result]) -> list[Result]:
+    return [
+        result | Result(cost=cost_of(CELL.read(cell.record_path), result))
+        for cell, result in cells.items()
+    ]
 
 
 def _headline(comparison: Comparison) -> Iterator[tuple[str, dict[str, float]]]:

@@ -77,6 +77,8 @@ class Run:
     device: str
     restart: bool
     log_to: MLflow | bool | None = True
+    in_cpu_seconds: bool = False
+    """The timeout counts this process's CPU time, which other work on the machine leaves be."""
 
 
 def tune(request: Request, folder: Path | None, run: Run) -> tuple[Study, dict[str, Any]]:
@@ -109,7 +111,8 @@ def tune(request: Request, folder: Path | None, run: Run) -> tuple[Study, dict[s
     trials = DEFAULT_TRIALS if run.trials is None and run.timeout is None else run.trials
     _announce_spending(task, None if trials is None else max(0, trials - done))
     with _workers(study, run, limits) as workers:
-        ending, address = Search(study, Mirror(study, tracking), trials, run.timeout).run(workers)
+        search = Search(study, Mirror(study, tracking), trials, run.timeout, run.in_cpu_seconds)
+        ending, address = search.run(workers)
     if ending.best is None:
         reasons = [trial.reason for trial in ending.trials if trial.reason]
         raise InputError(" ".join(["No trial has been completed.", *reasons[-1:]]))

@@ -34,11 +34,16 @@ class Search:
     """``trials`` and ``timeout`` are totals, which count what earlier runs of the study did."""
 
     def __init__(
-        self, study: Study, mirror: Mirror, trials: int | None, timeout: float | None
+        self,
+        study: Study,
+        mirror: Mirror,
+        trials: int | None,
+        timeout: float | None,
+        in_cpu_seconds: bool = False,
     ) -> None:
         self._study, self._mirror, self._trials = study, mirror, trials
-        self._accounted = time.monotonic()
-        self._deadline = math.inf if timeout is None else self._accounted + timeout - study.seconds
+        self._clock = time.process_time if in_cpu_seconds else time.monotonic
+        self._time_left = math.inf if timeout is None else timeout - study.seconds
         self._stop, self._lock = threading.Event(), threading.Lock()
         self._failures = 0
 
@@ -46,6 +51,8 @@ class Search:
         """How it ended, and its address in MLflow."""
         if address := self._mirror.update():
             log.info("Follow it in MLflow (make ui): %s", address)
+        self._accounted = self._clock()  # only now, since opening MLflow takes seconds
+        self._deadline = self._accounted + self._time_left
         try:
             with progress("Tuning", self._trials) as show:
                 if len(workers) == 1:  # on this thread, where Ctrl-C can stop a trial
@@ -101,11 +108,11 @@ class Search:
         return PRUNED if result.value is None else COMPLETE, result
 
     def _should_stop(self) -> bool:
-        return self._stop.is_set() or time.monotonic() > self._deadline
+        return self._stop.is_set() or self._clock() > self._deadline
 
     def _note(self, trial: Trial, state: str, result: TrialResult, show: Show) -> None:
         with self._lock:
-            now = time.monotonic()
+            now = self._clock()
             self._study.add_seconds(now - self._accounted)
             self._accounted = now
             self._failures = self._failures + 1 if state == FAILED else 0

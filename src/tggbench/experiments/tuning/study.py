@@ -101,7 +101,7 @@ class Study:
 
     @property
     def seconds(self) -> float:
-        """The wall time that all runs of this study have taken."""
+        """What all runs of this study have taken, by the clock that its budget is stated in."""
         return float(self._journal.user_attrs.get("seconds", 0.0))
 
     def trials(self) -> list[TrialResult]:
