@@ -30,8 +30,8 @@ def cells(request, tmp_path, empty_store):
         text = text.replace('"collegemsg"', f'"{ROOT}/data/example.csv", bin="1d"')
         text = text.replace("trials=20", f"trials={request.param}")
     shutil.copytree(empty_store, tmp_path / "mlruns")
-    compare, tune, score = text.split("\0")
-    yield [compare, tune + _FINDINGS, score]
+    compare, latex, tune, score = text.split("\0")
+    yield [compare, latex, tune + _FINDINGS, score]
 
     found = json.loads((tmp_path / "found.json").read_text())
     assert found["names"][:8] == [*["mine"] * 3, *["dymond"] * 3, "theirs", "copy"]
@@ -42,6 +42,7 @@ def cells(request, tmp_path, empty_store):
         True,
     )
     assert "theirs" in (tmp_path / "report.html").read_text()
+    assert "Given the real edges." in (tmp_path / "table.tex").read_text()
 
 
 def test_in_a_script_with_no_main_guard(cells, tmp_path):

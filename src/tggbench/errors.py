@@ -10,11 +10,28 @@ _MAX_REASON = 500
 
 
 class InputError(ValueError):
-    """A file, name or setting cannot be used. The message gives the cause and the remedy."""
+    """A file, name or setting cannot be used. The message gives the cause and the remedy.
+
+    Examples:
+        >>> import tggbench
+        >>> try:
+        ...     tggbench.load("nowhere.csv")
+        ... except tggbench.InputError as error:
+        ...     print(error)
+        There is no file nowhere.csv.
+    """
 
 
 class DatasetUnavailableError(InputError):
-    """A named dataset is in neither the mirror nor the cache, and could not be downloaded."""
+    """A named dataset is in neither the mirror nor the cache, and could not be downloaded.
+
+    Examples:
+        >>> import tggbench
+        >>> try:
+        ...     real = tggbench.load("imdb")
+        ... except tggbench.DatasetUnavailableError:
+        ...     real = tggbench.datasets.community_decay()
+    """
 
 
 class TrainingError(InputError):

@@ -39,23 +39,33 @@ class Flows(Frozen):
 
 
 class TemporalGraph(Frozen):
-    """T undirected, simple snapshots over one set of N nodes. Immutable and sparse.
+    """T undirected, simple snapshots over one set of N nodes. It is immutable and sparse.
 
-    ``events`` are rows ``(u, v, t)`` of node positions and snapshot numbers. Self loops are
-    dropped and repeats merged; ``counts`` says how many. Empty snapshots keep their place.
+    Self loops are dropped and repeats are merged; ``counts`` says how many. Empty snapshots keep
+    their place. Two graphs are equal when their ids, in order, snapshots, flows, interactions,
+    features, labels and sides are. To make one from a file, use ``load``.
 
-    >>> graph = TemporalGraph([(0, 1, 0), (1, 0, 0), (2, 2, 0), (1, 2, 2)])
-    >>> graph.edges_per_snapshot.tolist(), graph.counts
-    ([1, 0, 1], ReadCounts(rows=4, self_loops=1, merged=1))
+    Args:
+        events: Rows ``(u, v, t)`` of two node positions and a snapshot number, all from 0.
+        node_ids: A distinct name for each node. By default they are "0", "1" and so on.
+        num_snapshots: T. By default the last snapshot is that of the last event.
+        weights: A number for each row. They leave the snapshots as they are, and are kept in
+            ``flows``.
+        features: A T x N x D array of node features.
+        labels: A class for each node, or None where it has none.
+        sides: 0 or 1 for each node of a bipartite graph.
+        bins: The stretch of real time that each snapshot covers, such as another graph's ``bins``.
+        counts: What became of the rows that were read. By default it is counted from ``events``.
+        info: Plain JSON values that the graph's maker reports about it.
 
-    ``weights``, one for each row, leave the snapshots as they are and are kept in ``flows``.
-
-    >>> flows = TemporalGraph([(1, 0, 0), (0, 1, 0), (1, 0, 0)], weights=[1, 2, 4]).flows
-    >>> flows.events.tolist(), flows.weights.tolist()
-    ([[0, 1, 0], [1, 0, 0]], [2.0, 5.0])
-
-    Two graphs are equal when their ids, in order, snapshots, flows, interactions, features, labels
-    and sides are.
+    Examples:
+        >>> from tggbench import TemporalGraph
+        >>> graph = TemporalGraph([(0, 1, 0), (1, 0, 0), (2, 2, 0), (1, 2, 2)])
+        >>> graph.edges_per_snapshot.tolist(), graph.counts
+        ([1, 0, 1], ReadCounts(rows=4, self_loops=1, merged=1))
+        >>> flows = TemporalGraph([(1, 0, 0), (0, 1, 0), (1, 0, 0)], weights=[1, 2, 4]).flows
+        >>> flows.events.tolist(), flows.weights.tolist()
+        ([[0, 1, 0], [1, 0, 0]], [2.0, 5.0])
     """
 
     events: Ints
@@ -63,16 +73,19 @@ class TemporalGraph(Frozen):
     node_ids: tuple[str, ...]
     """Distinct, opaque text. By default "0", "1", ..."""
     num_snapshots: int
+    """T, which counts empty snapshots too."""
     interactions: Interactions | None
     """The rows behind the snapshots, if the graph was made ``from_interactions``."""
     features: Floats | None
-    """T x N x D."""
+    """The node features, T x N x D."""
     labels: tuple[str | None, ...] | None
     """A class for each node, or None where it has none."""
     sides: Ints | None
     """0 or 1 for each node of a bipartite graph."""
     bins: Bins | None
+    """The stretch of the data's own time that each snapshot covers, if that is known."""
     counts: ReadCounts
+    """How many ``rows`` were given, and how many of them were ``self_loops`` or ``merged``."""
     _info: str
 
     def __init__(
@@ -128,14 +141,25 @@ class TemporalGraph(Frozen):
     def from_interactions(
         cls, interactions: Interactions, bins: Bins, **fields: Any
     ) -> "TemporalGraph":
-        """The graph that holds these rows, and whose snapshots are the rows cut into ``bins``.
+        """Make the graph that holds these rows, and whose snapshots are the rows cut into bins.
 
-        ``fields`` are the constructor's. The weights are the rows' amounts.
+        Args:
+            interactions: The rows. Their amounts become the graph's weights.
+            bins: The snapshots' stretches of time, such as another graph's ``bins``.
+            **fields: Any of the constructor's ``node_ids``, ``features``, ``labels``, ``sides``,
+                ``counts`` and ``info``.
 
-        >>> rows = Interactions([1, 0, 1], [0, 1, 2], ticks=[0, 9, 10])
-        >>> graph = TemporalGraph.from_interactions(rows, Bins(Fraction(0), Fraction(10), 2))
-        >>> graph.events.tolist(), len(graph.interactions)
-        ([[0, 1, 0], [1, 2, 1]], 3)
+        Returns:
+            A graph whose ``interactions`` are these.
+
+        Examples:
+            >>> import pandas, tggbench
+            >>> table = pandas.DataFrame({"src": ["a", "b"], "dst": ["b", "c"], "time": [0, 15]})
+            >>> bins = tggbench.load(table, bin=10).bins
+            >>> rows = tggbench.Interactions([1, 0, 1], [0, 1, 2], ticks=[0, 9, 10])
+            >>> graph = tggbench.TemporalGraph.from_interactions(rows, bins)
+            >>> graph.events.tolist(), len(graph.interactions)
+            ([[0, 1, 0], [1, 2, 1]], 3)
         """
         if not isinstance(interactions, Interactions) or fields.get("weights") is not None:
             raise InputError("Give Interactions, with any weights as their amounts.")
@@ -157,14 +181,17 @@ class TemporalGraph(Frozen):
 
     @property
     def num_nodes(self) -> int:
+        """N, which counts nodes with no edge too."""
         return len(self.node_ids)
 
     @property
     def num_edges(self) -> int:
+        """E, the sum of the snapshots' edges."""
         return len(self.events)
 
     @property
     def num_features(self) -> int:
+        """D, or 0 if there are no features."""
         return 0 if self.features is None else int(self.features.shape[2])
 
     @property
@@ -179,6 +206,7 @@ class TemporalGraph(Frozen):
 
     @property
     def edges_per_snapshot(self) -> Ints:
+        """The number of edges in each snapshot."""
         return np.diff(self.offsets)
 
     @cached_property
@@ -212,32 +240,92 @@ class TemporalGraph(Frozen):
         return digest
 
     def snapshot(self, t: int) -> Ints:
-        """The edges ``(u, v)`` of snapshot ``t``."""
+        """Give the edges of one snapshot.
+
+        Args:
+            t: Its number from 0. A negative one counts from the end.
+
+        Returns:
+            A read-only array of rows ``(u, v)`` with ``u < v``.
+
+        Examples:
+            >>> from tggbench import TemporalGraph
+            >>> TemporalGraph([(0, 1, 0), (2, 1, 1)]).snapshot(-1).tolist()
+            [[1, 2]]
+        """
         t = range(self.num_snapshots)[t]
         return self.events[self.offsets[t] : self.offsets[t + 1], :2]
 
     def linked_events(self) -> Ints:
-        """The events, with each node given as its position in ``linked_nodes``."""
+        """Give the events as if the nodes with no edge were not there.
+
+        Returns:
+            Rows ``(u, v, t)``, with each node given as its position in ``linked_nodes``.
+
+        Examples:
+            >>> from tggbench import TemporalGraph
+            >>> TemporalGraph([(3, 7, 0), (7, 9, 1)]).linked_events().tolist()
+            [[0, 1, 0], [1, 2, 1]]
+        """
         ends = np.searchsorted(self.linked_nodes, self.events[:, :2])
         return np.column_stack([ends, self.events[:, 2]])
 
     def with_events(self, events: ArrayLike, **fields: Any) -> "TemporalGraph":
-        """Other edges over the same nodes and snapshots.
+        """Make a graph with other edges over the same nodes and snapshots.
 
-        Interactions are left behind, and so are weights, features, labels and sides unless
-        ``fields`` gives them.
+        Args:
+            events: The new rows ``(u, v, t)``.
+            **fields: Any of the constructor's keywords. ``node_ids``, ``num_snapshots`` and
+                ``bins`` are kept unless given. ``weights``, ``features``, ``labels``, ``sides`` and
+                ``info`` are left behind unless given.
+
+        Returns:
+            A new graph, without interactions.
+
+        Examples:
+            >>> from tggbench import TemporalGraph
+            >>> TemporalGraph([(0, 1, 0), (1, 2, 4)]).with_events([(0, 1, 1)])
+            <TemporalGraph: 3 nodes, 5 snapshots, 1 edges>
         """
         kept = {"node_ids": self.node_ids, "num_snapshots": self.num_snapshots, "bins": self.bins}
         return TemporalGraph(events, **{**kept, **fields})
 
     def with_interactions(self, interactions: Interactions, **fields: Any) -> "TemporalGraph":
-        """Other rows over the same nodes, bins, sides, labels and features, but for ``fields``."""
+        """Make a graph with other interactions over the same nodes and bins.
+
+        Args:
+            interactions: The new rows. If this graph has no bins, their times are snapshot numbers.
+            **fields: New ``node_ids``, ``bins``, ``features``, ``labels`` or ``sides``, which are
+                otherwise kept; or an ``info``.
+
+        Returns:
+            A new graph, whose snapshots are cut from these rows.
+
+        Examples:
+            >>> from tggbench import Interactions, TemporalGraph
+            >>> graph = TemporalGraph([(0, 1, 0), (1, 2, 1)])
+            >>> graph.with_interactions(Interactions([2, 0], [0, 2], ticks=[1, 1])).events.tolist()
+            [[0, 2, 1]]
+        """
         kept = {name: getattr(self, name) for name in ("node_ids", "features", "labels", "sides")}
         bins = fields.pop("bins", self.bins) or Bins.numbered(self.num_snapshots)
         return TemporalGraph.from_interactions(interactions, bins, **kept | fields)
 
     def with_fields(self, **fields: Any) -> "TemporalGraph":
-        """The same edges, weights, interactions and everything else, but for ``fields``."""
+        """Make a graph with the same edges, weights and interactions, and other fields.
+
+        Args:
+            **fields: New ``node_ids``, ``bins``, ``features``, ``labels``, ``sides``, ``counts`` or
+                ``info``.
+
+        Returns:
+            A new graph, which keeps all that was not given.
+
+        Examples:
+            >>> from tggbench import TemporalGraph
+            >>> TemporalGraph([(0, 1, 0)]).with_fields(labels=["pupil", "teacher"]).labels
+            ('pupil', 'teacher')
+        """
         names = ("features", "labels", "sides", "counts", "info")
         kept = {name: getattr(self, name) for name in names} | fields
         if self.interactions is not None:
@@ -247,7 +335,19 @@ class TemporalGraph(Frozen):
         return self.with_events(self.flows.events, weights=self.flows.weights, **kept)
 
     def describe(self) -> dict[str, Any]:
-        """The counts that ``tggbench describe`` prints."""
+        """Count what ``tggbench describe`` prints.
+
+        Returns:
+            A dict of ``nodes``, ``linked_nodes``, ``snapshots``, ``edges``, ``edges_per_snapshot``,
+            ``features``, ``classes``, ``bipartite``, ``rows``, ``self_loops`` and ``merged``, and
+            of ``interactions`` if there are any.
+
+        Examples:
+            >>> from tggbench import TemporalGraph
+            >>> counts = TemporalGraph([(0, 3, 0), (3, 0, 0)]).describe()
+            >>> counts["nodes"], counts["linked_nodes"], counts["edges"], counts["merged"]
+            (4, 2, 1, 1)
+        """
         return {
             "nodes": self.num_nodes,
             "linked_nodes": len(self.linked_nodes),

@@ -20,18 +20,29 @@ MAX_DIGITS = 150
 
 
 class Interactions(Frozen):
-    """Directed, timed rows, sorted by tick, source, target and amount. Immutable and exact.
+    """Directed, timed rows, sorted by tick, source, target and amount. It is immutable and exact.
 
     Repeats and self loops are kept. Two are equal when their rows are, in whatever units.
 
-    >>> rows = Interactions([1, 0], [0, 1], [7, 2], resolution=60, amounts=[-250, 5], decimals=2)
-    >>> rows.sources.tolist(), rows.ticks.tolist(), rows.values.tolist()
-    ([0, 1], [2, 7], [0.05, -2.5])
+    Args:
+        sources: The position of each row's sender among the graph's nodes.
+        targets: The position of each row's receiver.
+        ticks: Each row's time, as a whole number of steps.
+        resolution: The length of one step, on the scale of the graph's ``bins``.
+        amounts: Each row's amount, as a whole number of the unit ``10 ** -decimals``.
+        decimals: The decimal places of the amounts, such as 2 for cents.
+
+    Examples:
+        >>> from tggbench import Interactions
+        >>> rows = Interactions([1, 0], [0, 1], [7, 2], 60, amounts=[-250, 5], decimals=2)
+        >>> rows.sources.tolist(), rows.ticks.tolist(), rows.values.tolist()
+        ([0, 1], [2, 7], [0.05, -2.5])
     """
 
     sources: Ints
-    """Positions of nodes, as are ``targets``."""
+    """The position of each row's sender among the graph's nodes."""
     targets: Ints
+    """The position of each row's receiver."""
     ticks: Ints
     """A row's time is ``tick * resolution``, on the scale of the graph's ``bins``."""
     resolution: Fraction
@@ -39,6 +50,7 @@ class Interactions(Frozen):
     amounts: AnyArray | None
     """Whole numbers of the unit ``10 ** -decimals``: int64 if all fit, or else Python integers."""
     decimals: int
+    """The decimal places of the amounts."""
 
     def __init__(
         self,
@@ -93,13 +105,39 @@ class Interactions(Frozen):
         return digest.hexdigest()
 
     def take(self, rows: Ints | Mask | slice) -> "Interactions":
-        """Some of the rows."""
+        """Select some of the rows.
+
+        Args:
+            rows: Their positions, a mask or a slice.
+
+        Returns:
+            New interactions, in the same units.
+
+        Examples:
+            >>> from tggbench import Interactions
+            >>> rows = Interactions([0, 1, 2], [1, 2, 0], ticks=[5, 6, 7])
+            >>> rows.take(rows.ticks > 5).sources.tolist()
+            [1, 2]
+        """
         amounts = None if self.amounts is None else self.amounts[rows]
         ends = {"sources": self.sources[rows], "targets": self.targets[rows]}
         return self.replace(**ends, ticks=self.ticks[rows], amounts=amounts)
 
     def replace(self, **fields: Any) -> "Interactions":
-        """The same rows but for ``fields``, sorted anew."""
+        """Change some columns or units, and keep the rest.
+
+        Args:
+            **fields: New ``sources``, ``targets``, ``ticks``, ``resolution``, ``amounts`` or
+                ``decimals``.
+
+        Returns:
+            New interactions, sorted anew.
+
+        Examples:
+            >>> from tggbench import Interactions
+            >>> Interactions([0, 1], [1, 2], ticks=[5, 6]).replace(ticks=[9, 8]).sources.tolist()
+            [1, 0]
+        """
         names = ("sources", "targets", "ticks", "resolution", "amounts", "decimals")
         return Interactions(**{name: getattr(self, name) for name in names} | fields)
 

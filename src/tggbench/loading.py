@@ -64,18 +64,49 @@ class _LoadGenerated(Notation, Source):
 
 @_called_as(_Load)
 def load(given: _Load) -> TemporalGraph:
-    """Load a dataset by name, a file or folder, a DataFrame, NetworkX graphs or a TemporalData.
+    """Load a temporal graph from a named dataset, a file, a folder or an object in memory.
 
-    ``columns`` gives the source, target and time, as names or as positions from 1. ``bin`` is a
-    width, such as ``3600`` or ``"1d"``; ``snapshots`` cuts the span into equal parts instead.
-    ``bipartite`` makes the first two columns separate id spaces. ``weights`` is a column, or True
-    for the usual one. ``interactions`` keeps every row with its direction and exact time, and its
-    weight as an exact amount. ``features`` and ``labels`` are files or DataFrames, joined by id.
+    Nothing is guessed where a file is ambiguous: the error names the option that settles it.
 
-    ``roster`` lists all the nodes: a file, a DataFrame, a list of ids or a dict from id to side.
-    ``span`` is ``(FROM, TO)``, where TO is not included. ``info["declared"]`` then names what owes
-    nothing to the rows: "nodes", and with ``bin`` or ``snapshots`` also "times". The rest settle
-    what a file leaves ambiguous, and an error names the one that is needed.
+    Args:
+        source: A dataset's name, the path of a file or folder, a DataFrame, NetworkX graphs, a PyG
+            ``TemporalData``, or a ``TemporalGraph``.
+        columns: The source, target and time columns, as names or as positions from 1.
+        weights: The column of edge weights, or True for the usual one.
+        bin: The width of a snapshot, such as ``3600``, ``"15min"`` or ``"1d"``.
+        snapshots: Cut the time span into this many equal parts, in place of ``bin``.
+        span: The time span ``(FROM, TO)``, whatever the rows hold. TO is not included.
+        time_zone: The zone of days, and of dates that name none, such as ``"Europe/Berlin"``.
+        drop_empty: Leave out the bins that have no edge.
+        bipartite: Sources and targets are separate sets of nodes, even where their ids are equal.
+        interactions: Keep every row with its direction and exact time and, with ``weights``, its
+            exact amount.
+        roster: All the nodes, as a file, a DataFrame, a list of ids, or a dict from id to side.
+        features: Node features, as a file or a DataFrame with an id, perhaps a time, and numbers.
+        labels: Node labels, as a file or a DataFrame with an id and a label.
+        time_format: ``"day-first"``, ``"month-first"``, ``"year-first"``, ``"compact"``,
+            ``"serial"``, ``"seconds"``, ``"milliseconds"``, ``"microseconds"``, ``"nanoseconds"``,
+            ``"number"``, or a pattern such as ``"%d.%m.%Y"``.
+        decimal: The decimal mark, ``"point"`` or ``"comma"``.
+        encoding: The encoding of text that is not Unicode.
+        sheet: A workbook's sheet, or a file in a zip.
+        skip_incomplete: Leave out rows with an empty cell, or one such as NULL.
+        spell_ends: Whether a GEXF spell includes its end: ``"closed"`` or ``"open"``.
+
+    Returns:
+        The graph. Its ``info["declared"]`` names what owes nothing to the rows. That is ``"nodes"``
+        with a ``roster``, and ``"times"`` with a ``span`` and either ``bin`` or ``snapshots``.
+
+    Raises:
+        InputError: The source is missing, damaged or ambiguous.
+        DatasetUnavailableError: A named dataset could not be had.
+
+    Examples:
+        >>> import pandas, tggbench
+        >>> rows = {"src": ["ann", "bo", "ann"], "dst": ["bo", "cy", "cy"], "time": [0, 30, 70]}
+        >>> graph = tggbench.load(pandas.DataFrame(rows), bin=60)
+        >>> graph.node_ids, graph.edges_per_snapshot.tolist()
+        (('ann', 'bo', 'cy'), [2, 1])
     """
     binning = Binning.of(given)
     options = Options.of(given, Columns.of(given.columns), given.weights or False)
@@ -98,13 +129,40 @@ def load(given: _Load) -> TemporalGraph:
 
 @_called_as(_LoadGenerated)
 def load_generated(given: _LoadGenerated) -> TemporalGraph:
-    """Load a generated graph, putting an edge list on the time line of ``original``.
+    """Load another program's output, and put it on the time line of the original.
 
-    ``times`` is ``"snapshots"`` (numbers from 0) or ``"original"`` (its scale and bins). By default
-    the one that fits is taken, and it is an error if both fit and give different graphs. The other
-    options are the original's, and yield where this source is plainly written in another way.
-    If the original has interactions, rows on its scale are read as interactions too. An id that is
-    a real one in another spelling, such as 7.0 for 7, is read as that.
+    Give the reading options that the original needed. They yield where this source is plainly
+    written in another way. If the original has interactions, rows on its time scale are read as
+    interactions too. An id that is a real one in another spelling, such as 7.0 for 7, is read as
+    the real one.
+
+    Args:
+        source: The generated graph, in any form that ``load`` takes.
+        original: The real graph, whose bins cut the rows into snapshots.
+        times: ``"snapshots"`` if the times are snapshot numbers from 0, or ``"original"`` if they
+            are on the original's scale. By default the one that fits is taken.
+        columns: The source, target and time columns, as names or as positions from 1.
+        weights: The column of amounts. It is read only if the original's interactions have amounts.
+        time_format: How times are written, as for ``load``.
+        decimal: The decimal mark, ``"point"`` or ``"comma"``.
+        encoding: The encoding of text that is not Unicode.
+        sheet: A workbook's sheet, or a file in a zip.
+        skip_incomplete: Leave out rows with an empty cell, or one such as NULL.
+        spell_ends: Whether a GEXF spell includes its end: ``"closed"`` or ``"open"``.
+
+    Returns:
+        The graph, ready to be scored against ``original``.
+
+    Raises:
+        InputError: The source cannot be read, or both kinds of time fit and give different graphs.
+
+    Examples:
+        >>> import pandas, tggbench
+        >>> rows = pandas.DataFrame({"src": ["a", "b"], "dst": ["b", "c"], "time": [0, 70]})
+        >>> real = tggbench.load(rows, bin=60)
+        >>> theirs = rows.assign(time=[65, 69])
+        >>> tggbench.load_generated(theirs, real, times="original").edges_per_snapshot.tolist()
+        [0, 2]
     """
     source, original, times = given.source, given.original, given.times
     if times is not None:

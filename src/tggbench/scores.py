@@ -35,25 +35,35 @@ def no_memo(name: str, compute: Callable[[], Arrays]) -> Arrays:
 
 @dataclass(frozen=True)
 class Score:
-    """All that tables, ``--require``, tuning, MLflow and the report know of a score.
+    """The declaration of a score: all that tables, conditions, tuning and the report know of it.
 
-    >>> Score("hubs/largest", "Relative error of the largest degree", better="lower").name
-    'hubs/largest'
+    Args:
+        name: A name with a slash, such as ``"hubs/largest"``.
+        meaning: A short phrase for the report.
+        better: ``"lower"``, ``"higher"`` or ``"neither"``.
+        range: The lowest and highest value. One outside is a fault, and is reported as no value.
+        needs: What both graphs must have, among ``"features"``, ``"labels"``, ``"flows"``
+            (weights), ``"interactions"`` and ``"sides"``. If either lacks one, the score has no
+            value.
+        heading: Where it stands in a table, if not under its group's title.
+        by_id: It compares node ids, so it shows nothing of a generator that makes new ones.
+        revision: Raise it when the definition changes, so that old and new values are never ranked
+            together.
+
+    Examples:
+        >>> from tggbench import Score
+        >>> Score("hubs/largest", "Relative error of the largest degree", better="lower").name
+        'hubs/largest'
     """
 
     name: str
     meaning: str
     better: Direction = "lower"
     range: tuple[float, float] = (-math.inf, math.inf)
-    """A value outside it is a fault, and is reported as no value."""
     needs: tuple[str, ...] = ()
-    """Among ``features``, ``labels``, ``flows``, ``interactions`` and ``sides``, in both graphs."""
     heading: str = ""
-    """Where it stands in a table, if not under its group's title."""
     by_id: bool = False
-    """It compares node ids, so it shows nothing of a generator that makes new ones."""
     revision: int = 1
-    """Rises when its definition changes, so that old and new values are never ranked together."""
 
     def __post_init__(self) -> None:
         # These names are valid in a condition, in an objective and in MLflow.

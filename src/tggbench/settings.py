@@ -10,7 +10,18 @@ from tggbench.errors import InputError, unknown_name
 
 
 class Settings(BaseModel):
-    """Immutable settings. Subclass it with one annotated field for each."""
+    """A generator's settings, validated and immutable. Subclass it with a field for each.
+
+    It is a pydantic model that refuses unknown keys, NaN and infinity. A subclass of ``Generator``
+    names its own in ``settings_type``.
+
+    Examples:
+        >>> import tggbench
+        >>> class StickySettings(tggbench.Settings):
+        ...     keep: float = 0.5
+        >>> StickySettings(keep=0.8)
+        StickySettings(keep=0.8)
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -25,7 +36,25 @@ class Settings(BaseModel):
 
     @classmethod
     def checked(cls, values: object, owner: str) -> Self:
-        """Validate a mapping of values; ``owner`` says in an error whose settings they are."""
+        """Validate settings, with an error that names the key and the remedy.
+
+        Args:
+            values: A mapping from each setting's name to its value.
+            owner: Whose settings they are, for the error's message.
+
+        Returns:
+            The settings, with the defaults filled in.
+
+        Raises:
+            InputError: A key is unknown, or a value is not valid.
+
+        Examples:
+            >>> import tggbench
+            >>> class StickySettings(tggbench.Settings):
+            ...     keep: float = 0.5
+            >>> StickySettings.checked({"keep": "0.8"}, "sticky").keep
+            0.8
+        """
         try:
             return cls.model_validate(values)
         except ValidationError as error:

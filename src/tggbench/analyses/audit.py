@@ -35,9 +35,28 @@ def audit(
     mode: str | None = None,
     device: str = "auto",
 ) -> Evaluation:
-    """Whether a sample tells which pairs ``model`` was trained on.
+    """Test whether a sample tells which pairs of nodes a generator was trained on.
 
-    It is a name, a class or an instance. That of a ``Generator`` loses its fit to the audit's.
+    The generator is fitted on the original without a random fifth of its pairs. An attack then
+    tries to tell those from the rest, with only a sample to go by.
+
+    Args:
+        original: The real graph.
+        model: The generator: a name, ``"package.module:Class"``, a class or an instance. An
+            instance of ``Generator`` loses its fit to the audit's.
+        seed: The seed of the hidden pairs, the fit and the sample.
+        mode: The mode of the sample, by default the generator's first.
+        device: ``"cpu"``, ``"cuda"``, or ``"auto"`` to use a GPU where there is one and it helps.
+
+    Returns:
+        The attack's scores. ``privacy/membership_auc`` is 0.5 for a guess, and 1 if every pair is
+        given away.
+
+    Examples:
+        >>> import tggbench
+        >>> real = tggbench.datasets.community_decay()
+        >>> tggbench.audit(real, "copy").scores["privacy/membership_auc"] > 0.9
+        True
     """
     if not isinstance(model, Generator):
         kind, settings = recipe_of(model)

@@ -75,24 +75,43 @@ def compare(
     name: str | None = None,
     log_to: Tracker | None = None,
 ) -> Results:
-    """Score generators and finished graphs against the original, beside controls, and rank them.
+    """Score generators and finished graphs against the original, beside controls.
 
-    A generator is a name, a class or an instance, which is left as it is. It is fitted ``fits``
-    times, with the seeds from ``seed`` on, and each fit gives one sample. One that fails is
-    recorded as failed, and the rest go on. A finished graph is a ``TemporalGraph`` or whatever
-    ``load_generated`` takes. A list of them stands for one program's runs with several seeds.
+    A generator that fails is recorded as failed, and the rest go on.
 
-    The default ``metrics`` train no network; None is all of them. ``controls`` may name others
-    than copy, rewire, configuration and random. Where the original has interactions, their scores
-    and the controls that shuffle times and amounts join those defaults. ``evaluation`` holds an
-    ``Evaluator``'s settings, and ``name`` is what the tables call the original. With ``holdout``,
-    generators see all but that share of the last snapshots, and only the forecast looks at those.
-    With ``log_to=tggbench.MLflow()``, each result becomes a run, with its graph, model and report.
+    Args:
+        original: The real graph, or a dataset's name or a file for ``load``.
+        models: A list of entries, or a dict from a label to each. A generator is a name, a class or
+            an instance, which is left as it is. A finished graph is a ``TemporalGraph`` or whatever
+            ``load_generated`` takes. A list of finished graphs stands for one program's runs with
+            several seeds.
+        fits: How often each generator is fitted. Each fit gives one sample, and a rank takes three.
+        metrics: The groups of scores, as for ``Evaluator``. The default is ``quality``,
+            ``temporal``, ``dynamics``, ``forecast`` and ``overlap``, which train no network, and
+            the scores of interactions if the original has them. None is all of ours.
+        controls: The names of the controls, or False for none. True is ``copy``, ``rewire``,
+            ``configuration`` and ``random``, and with interactions also those that shuffle times
+            and amounts.
+        holdout: The share of the last snapshots to keep from the generators. Only the forecast
+            looks at those.
+        seed: The seed of the first fit, and of the scores. Further fits count on from it.
+        device: ``"cpu"``, ``"cuda"``, or ``"auto"`` to use a GPU where there is one and it helps.
+        evaluation: The settings of the scores, as ``Evaluator`` lists them.
+        name: What the tables call the original. By default it is the file's or dataset's name, or
+            else part of its hash.
+        log_to: With a ``tggbench.MLflow()``, each result becomes a run, with its graph, model and
+            report.
 
-    >>> real = TemporalGraph([(0, 1, 0), (1, 2, 0), (2, 3, 1), (0, 1, 2)])
-    >>> results = compare(real, {"same": real, "mixed": "shuffle"}, fits=2, controls=False)
-    >>> [(result.name, result.scores["privacy/pair_overlap"]) for result in results]
-    [('same', 1.0), ('mixed', 1.0), ('mixed', 1.0)]
+    Returns:
+        A result for each fit and each finished graph, with the controls last.
+
+    Examples:
+        >>> import tggbench
+        >>> real = tggbench.TemporalGraph([(0, 1, 0), (1, 2, 0), (2, 3, 1), (0, 1, 2)])
+        >>> models = {"same": real, "mixed": "shuffle"}
+        >>> results = tggbench.compare(real, models, fits=2, controls=False)
+        >>> [(result.name, result.scores["privacy/pair_overlap"]) for result in results]
+        [('same', 1.0), ('mixed', 1.0), ('mixed', 1.0)]
     """
     if not isinstance(fits, Integral) or fits < 1:
         raise InputError(f"fits is a whole number from 1, not {fits!r}.")

@@ -29,19 +29,39 @@ _MAY_REMEMBER = (
 
 @dataclass(frozen=True)
 class Release:
-    """What became of a release. All but ``folder`` is private."""
+    """What became of a release. All but ``folder`` is private.
+
+    Examples:
+        >>> import tggbench
+        >>> outcome = tggbench.release(tggbench.datasets.community_decay(), "handed-over")
+        >>> outcome.folder.name, outcome.private_report.name, list(outcome.failures)
+        ('handed-over', 'handed-over.private.html', [])
+    """
 
     folder: Path | None
-    """None if it was refused."""
+    """The folder to share, or None if it was refused."""
     result: Result | None = None
     """The scores against the original. With a guarantee, None if there could be none."""
     failures: Sequence[str] = ()
     """The checks that were not met."""
     private_report: Path | None = None
+    """The page with the scores, if one was written."""
 
 
 class ReleaseRefusedError(Exception):
-    """A check failed, or had no value. ``release`` has the scores."""
+    """A check failed or had no value, so nothing was written to the folder.
+
+    Args:
+        release: The scores and the failed checks. It is kept as ``release``.
+
+    Examples:
+        >>> import tggbench
+        >>> try:
+        ...     tggbench.release(tggbench.datasets.community_decay(), "leak", "copy")
+        ... except tggbench.ReleaseRefusedError as error:
+        ...     print(error.release.folder, len(error.release.failures) > 0)
+        None True
+    """
 
     def __init__(self, release: Release) -> None:
         super().__init__(release)
@@ -64,12 +84,32 @@ def release(
 ) -> Release:
     """Write a synthetic graph under new ids, its report and ``release.json`` to a new folder.
 
-    The graph is first checked for copying, and against any conditions in ``require``, such as
-    ``"summary/error<0.1"``. If one fails or has no value, nothing is written to the folder and
-    ``ReleaseRefusedError`` is raised. The scores go to ``private_report``, by default beside it.
+    The graph is first checked for copying. Passing the checks does not prove it safe to share.
 
-    With ``epsilon``, the folder holds only what differential privacy covers, and is written
-    whatever the checks say: they only inform you.
+    Args:
+        original: The private graph, or a dataset's name or a file for ``load``.
+        folder: A folder that is empty or does not exist yet.
+        model: The generator: a name, ``"package.module:Class"``, a class or an instance.
+        epsilon: The budget of differential privacy, for ``likeness``. The folder then holds only
+            what the guarantee covers, and is written whatever the checks say: they only inform you.
+        require: Further conditions that the graph must meet, such as ``"summary/error<0.1"``.
+        private_report: The page for the scores, which must lie outside the folder. By default it is
+            ``FOLDER.private.html``.
+        seed: The seed of the fit, the sample, the new ids and the checks.
+        device: ``"cpu"``, ``"cuda"``, or ``"auto"`` to use a GPU where there is one and it helps.
+
+    Returns:
+        The folder, the scores and the private report.
+
+    Raises:
+        ReleaseRefusedError: Without a guarantee, a check failed or had no value.
+        InputError: The folder is not empty, or the model cannot give the guarantee.
+
+    Examples:
+        >>> import tggbench
+        >>> outcome = tggbench.release(tggbench.datasets.community_decay(), "share")
+        >>> (outcome.folder / "release.json").exists()
+        True
     """
     generator, seed = _generator(model, epsilon), checked_seed(seed)
     texts = [require] if isinstance(require, str) else list(require)

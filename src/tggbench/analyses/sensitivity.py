@@ -29,10 +29,29 @@ def sensitivity(
     evaluation: Mapping[str, Any] | None = None,
     name: str | None = None,
 ) -> Results:
-    """A result for the control ``rewire`` at each rate. The rest is as in ``compare``.
+    """Show how each score moves as more and more of the original's edges are replaced.
 
     NNDR is also given for the embedder's other inputs, with ``_both`` or ``_neither`` in place of
-    ``_features``.
+    ``_features`` in its name.
+
+    Args:
+        original: The real graph, or a dataset's name or a file for ``load``.
+        rates: The shares of edges that the control ``rewire`` replaces.
+        metrics: The groups of scores, as for ``Evaluator``. The default is all that apply.
+        seed: The seed of the rewiring and of the scores.
+        device: ``"cpu"``, ``"cuda"``, or ``"auto"`` to use a GPU where there is one and it helps.
+        evaluation: The settings of the scores, as ``Evaluator`` lists them.
+        name: What the tables call the original.
+
+    Returns:
+        A result for each rate, which holds it as ``rate``.
+
+    Examples:
+        >>> import tggbench
+        >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+        >>> results = tggbench.sensitivity(real, rates=[0, 0.5], metrics="quality,temporal")
+        >>> [(result.name, result.scores["summary/error"] > 0) for result in results]
+        [('rewire 0%', False), ('rewire 50%', True)]
     """
     real = load(original)
     evaluator = Evaluator(real, metrics, device=device, **{"seed": seed, **(evaluation or {})})

@@ -55,7 +55,32 @@ COLLECTIONS = {
 
 
 def load_collection(source: str | os.PathLike[str]) -> Collection:
-    """Load one of the ``*_ct1`` sets by name, or a folder in their format."""
+    r"""Load a set of many small graphs with a class each, for ``kernel.classify``.
+
+    Args:
+        source: A name such as ``"infectious_ct1"``, or a folder in the text format of TUDataset's
+            temporal sets. ``tggbench datasets`` lists the names.
+
+    Returns:
+        The set, with its ``name``, its ``graphs`` as arrays of rows ``(u, v, t)``, and their
+        ``classes``.
+
+    Raises:
+        InputError: The name is unknown, or a file is missing or malformed.
+        DatasetUnavailableError: A named set could not be had.
+
+    Examples:
+        >>> import pathlib, tggbench
+        >>> folder = pathlib.Path("pairs")
+        >>> folder.mkdir()
+        >>> parts = {"A": "1,2 3,4", "edge_attributes": "5 9"}
+        >>> parts |= {"graph_indicator": "1 1 2 2", "graph_labels": "0 1"}
+        >>> for part, lines in parts.items():
+        ...     _ = (folder / f"pairs_{part}.txt").write_text("\n".join(lines.split()))
+        >>> collection = tggbench.datasets.load_collection(folder)
+        >>> [graph.tolist() for graph in collection.graphs], collection.classes.tolist()
+        ([[[0, 1, 5]], [[2, 3, 9]]], [0, 1])
+    """
     if isinstance(source, str) and source in COLLECTIONS:
         paths = map(fetch, COLLECTIONS[source].files)
         return read_collection(source, dict(zip(PARTS, paths, strict=True)))

@@ -11,7 +11,22 @@ from tggbench.graph import TemporalGraph
 
 
 def barabasi_albert(nodes: int = 100, links: int = 4, *, seed: int = 0) -> TemporalGraph:
-    """Grow from a star: each step joins the next node to ``links`` others, chosen by degree."""
+    """Make a synthetic graph that grows from a star, by one node in each snapshot.
+
+    Args:
+        nodes: The number of nodes at the end.
+        links: How many earlier nodes each new one joins. They are chosen in proportion to their
+            degree.
+        seed: Equal seeds give equal graphs.
+
+    Returns:
+        A graph of ``nodes - links`` snapshots, each of which keeps all the earlier edges.
+
+    Examples:
+        >>> from tggbench.datasets import barabasi_albert
+        >>> barabasi_albert(nodes=6, links=2).edges_per_snapshot.tolist()
+        [2, 4, 6, 8]
+    """
     if not 1 <= links < nodes:
         raise InputError(f"links must be from 1 to nodes - 1, not {links}.")
     rng = np.random.default_rng(seed)
@@ -28,9 +43,26 @@ def barabasi_albert(nodes: int = 100, links: int = 4, *, seed: int = 0) -> Tempo
 def bipartite_concentration(
     side: int = 30, steps: int = 10, density: float = 0.5, rate: float = 0.1, *, seed: int = 0
 ) -> TemporalGraph:
-    """Each step gives the busiest right-side node ``rate`` of its missing links.
+    """Make a synthetic bipartite graph whose edges gather on one node.
 
-    As many edges are taken from the other right-side nodes, so the total stays.
+    Each step gives the busiest right-side node some of its missing links. As many edges are taken
+    from the other right-side nodes, so the total stays.
+
+    Args:
+        side: The number of nodes on each side.
+        steps: The number of snapshots after the first.
+        density: The chance of each edge in the first snapshot.
+        rate: The share of its missing links that the busiest node gains in a step.
+        seed: Equal seeds give equal graphs.
+
+    Returns:
+        A graph with ``sides``.
+
+    Examples:
+        >>> from tggbench.datasets import bipartite_concentration
+        >>> graph = bipartite_concentration(side=3, steps=4)
+        >>> graph.sides.tolist(), graph.num_snapshots
+        ([0, 0, 0, 1, 1, 1], 5)
     """
     rng = np.random.default_rng(seed)
     linked = np.zeros((2 * side, 2 * side), dtype=bool)
@@ -55,7 +87,24 @@ def community_decay(
     *,
     seed: int = 0,
 ) -> TemporalGraph:
-    """Three blocks. Each step turns ``rate`` of the third's inner edges towards the other two."""
+    """Make a synthetic graph of three communities, the third of which dissolves.
+
+    Args:
+        block: The number of nodes in each community.
+        steps: The number of snapshots after the first.
+        inside: The chance of each edge within a community, in the first snapshot.
+        between: The chance of each edge between two communities, in the first snapshot.
+        rate: The share of the third's inner edges that each step turns towards the other two.
+        seed: Equal seeds give equal graphs.
+
+    Returns:
+        A graph whose ``labels`` name each node's community.
+
+    Examples:
+        >>> from tggbench.datasets import community_decay
+        >>> community_decay(block=5, steps=3, inside=1, between=0)
+        <TemporalGraph: 15 nodes, 4 snapshots, 120 edges>
+    """
     rng = np.random.default_rng(seed)
     blocks = np.repeat(np.arange(3), block)
     chance = np.where(blocks[:, None] == blocks, inside, between)

@@ -41,16 +41,37 @@ class Generator(ABC):
     """Takes settings when made, data in ``fit``, and a seed in ``sample``.
 
     Equal seeds give equal graphs, also after saving and loading. Sampling never changes the fit,
-    and a second ``fit`` starts afresh. A subclass writes ``_fit`` and ``_sample``, and to be
-    saved, ``_state`` and ``_restore``. Callers read its declarations, never its name.
+    and a second ``fit`` starts afresh. A subclass writes ``_fit`` and ``_sample``, and to be saved,
+    ``_state`` and ``_restore``. Callers read its declarations, never its name.
+
+    Args:
+        **settings: A value for any field of the subclass's ``settings_type``. They are kept in
+            ``settings``.
+
+    Examples:
+        >>> import tggbench
+        >>> class Backwards(tggbench.Generator):
+        ...     given, is_random = ("the edges",), False
+        ...
+        ...     def _fit(self, graph, seed):
+        ...         self.events = graph.events
+        ...
+        ...     def _sample(self, seed, mode):
+        ...         last = self.template.num_snapshots - 1
+        ...         return self.template.with_events([(u, v, last - t) for u, v, t in self.events])
+        >>> real = tggbench.TemporalGraph([(0, 1, 0), (1, 2, 1)])
+        >>> Backwards().fit(real).sample().events.tolist()
+        [[1, 2, 0], [0, 1, 1]]
     """
 
     name: ClassVar[str]
     """Stored in checkpoints. By default ``module:Class``."""
     settings_type: ClassVar[type[Settings]] = Settings
+    """The class that declares and validates its settings."""
     modes: ClassVar[tuple[str, ...]] = ("full",)
     """``full`` draws a whole series, ``one-step`` each snapshot given the real one before."""
     makes_features: ClassVar[bool] = False
+    """Its samples have node features."""
     makes: ClassVar[tuple[str, ...]] = ()
     """What a sample has beyond its edges. ``features`` here and ``makes_features`` say the same."""
     given: ClassVar[tuple[str, ...]] = ()
@@ -60,7 +81,9 @@ class Generator(ABC):
     keeps_only_totals: ClassVar[bool] = False
     """A fit keeps no id, no pair and no value of one node's own."""
     uses_gpu: ClassVar[bool] = False
+    """The ``device`` of ``fit`` matters to it."""
     is_control: ClassVar[bool] = False
+    """It is a yardstick made from the original, and is never ranked."""
     is_random: ClassVar[bool] = True
     """Different seeds give different graphs."""
     sample_sizes: ClassVar[tuple[str, ...]] = ()
@@ -68,6 +91,7 @@ class Generator(ABC):
     has_validation_loss: ClassVar[bool] = False
     """``fit`` logs the curve ``validation/loss``, and keeps the weights of its lowest point."""
     search_space: ClassVar[SearchSpace] = {}
+    """For tuning: a ``Range`` or a list of choices for each setting that may vary."""
     budget_settings: ClassVar[tuple[str, ...]] = ()
     """Those that set the length of training. Tuning never raises them."""
     sampling_settings: ClassVar[tuple[str, ...]] = ()
@@ -112,12 +136,32 @@ class Generator(ABC):
         train_with: TrainWith | None = None,
         resume: str | os.PathLike[str] | None = None,
     ) -> Self:
-        """Learn from ``graph``.
+        """Learn from a graph.
 
-        ``callbacks``, ``logger`` and ``trainer_options`` go to the Lightning ``Trainer`` of each
-        stage. Or ``train_with(module, batches)`` runs each stage under a ``Trainer`` of your own.
-        A neural model keeps its progress in the file ``resume``, carries on from there if the file
-        exists, and deletes it at the end.
+        Args:
+            graph: The original.
+            seed: The seed of the training.
+            device: ``"cpu"``, ``"cuda"``, or ``"auto"`` to use a GPU where there is one and it
+                helps.
+            callbacks: Lightning callbacks, for the ``Trainer`` of each stage of the training.
+            logger: One Lightning logger or several, for the same.
+            trainer_options: Further keywords for each ``Trainer``.
+            train_with: A function ``(module, batches)`` that runs each stage under a ``Trainer`` of
+                your own.
+            resume: A file in which a neural model keeps its progress. The fit carries on from there
+                if the file exists, and deletes it at the end.
+
+        Returns:
+            This generator, fitted.
+
+        Raises:
+            InputError: The generator cannot learn from this graph, as when it has no edges.
+
+        Examples:
+            >>> import tggbench
+            >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+            >>> tggbench.generator("markov").fit(real, seed=1).fit_device
+            'cpu'
         """
         require_graph(graph)
         # With a guarantee, even a refusal must not depend on the edges.
@@ -173,7 +217,22 @@ class Generator(ABC):
         return None if asked == "auto" else asked
 
     def could_be_of(self, graph: TemporalGraph) -> bool:
-        """Whether it was fitted on this graph, as far as what it keeps can tell."""
+        """Tell whether it was fitted on a graph, as far as what it keeps can show.
+
+        Args:
+            graph: The graph in question.
+
+        Returns:
+            True if the fingerprints agree. A private fit keeps none of the edges, so it compares
+            only the rest.
+
+        Examples:
+            >>> import tggbench
+            >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+            >>> model = tggbench.generator("markov").fit(real)
+            >>> model.could_be_of(real), model.could_be_of(tggbench.TemporalGraph([(0, 1, 0)]))
+            (True, False)
+        """
         return self.data_fingerprint in (graph.fingerprint, self._kept_of(graph).fingerprint)
 
     def sample(
@@ -184,7 +243,27 @@ class Generator(ABC):
         snapshots: int | None = None,
         nodes: int | None = None,
     ) -> TemporalGraph:
-        """Draw a graph, by default in the first of ``modes`` and of the original's size."""
+        """Draw a graph from the fitted generator.
+
+        Args:
+            seed: Equal seeds give equal graphs.
+            mode: One of ``modes``, by default the first.
+            snapshots: Another length than the original's, if ``sample_sizes`` allows it.
+            nodes: Another number of nodes, if ``sample_sizes`` allows it.
+
+        Returns:
+            The generated graph. If the original has interactions, it has them too.
+
+        Raises:
+            InputError: It has not been fitted, or does not offer that mode or size.
+
+        Examples:
+            >>> import tggbench
+            >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+            >>> model = tggbench.generator("random").fit(real)
+            >>> model.sample(seed=0) == model.sample(seed=0), model.sample(0) == model.sample(1)
+            (True, False)
+        """
         self._require_fitted()
         sizes = self.checked_sizes(snapshots=snapshots, nodes=nodes)
         sample = self._sample(checked_seed(seed), self.checked_mode(mode), **sizes)
@@ -219,7 +298,21 @@ class Generator(ABC):
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a checkpoint. Without a guarantee, it is private data."""
+        """Write a checkpoint for ``load_generator``. Without a guarantee, it is private data.
+
+        Args:
+            path: The file to write.
+
+        Raises:
+            InputError: It has not been fitted, or cannot be saved.
+
+        Examples:
+            >>> import tggbench
+            >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+            >>> tggbench.generator("markov").fit(real).save("markov.ckpt")
+            >>> tggbench.load_generator("markov.ckpt").name
+            'markov'
+        """
         self._write_checkpoint(Path(path))
         self._announce_saved(path)
 
@@ -231,6 +324,16 @@ class Generator(ABC):
 
     @classmethod
     def can_be_saved(cls) -> bool:
+        """Tell whether this kind of generator can write a checkpoint.
+
+        Returns:
+            True if it defines how to store its state.
+
+        Examples:
+            >>> import tggbench
+            >>> tggbench.generator("markov").can_be_saved()
+            True
+        """
         return cls._state is not Generator._state
 
     def _write_checkpoint(self, path: Path) -> None:
@@ -252,12 +355,44 @@ class Generator(ABC):
 
     @classmethod
     def checked_mode(cls, mode: str | None) -> str:
+        """Validate a mode before the slow work of fitting.
+
+        Args:
+            mode: ``"full"``, ``"one-step"``, or None for the default.
+
+        Returns:
+            The mode that ``sample`` would use.
+
+        Raises:
+            InputError: It is not among ``modes``.
+
+        Examples:
+            >>> import tggbench
+            >>> tggbench.generator("previous").checked_mode(None)
+            'one-step'
+        """
         if mode is not None and mode not in cls.modes:
             raise InputError(f"{cls.name} has no mode {mode!r}. Use: {', '.join(cls.modes)}.")
         return mode or cls.modes[0]
 
     @classmethod
     def checked_sizes(cls, **sizes: int | None) -> dict[str, int]:
+        """Validate the size of a sample before the slow work of fitting.
+
+        Args:
+            **sizes: ``snapshots`` and ``nodes``, as ``sample`` takes them.
+
+        Returns:
+            Those that are not None.
+
+        Raises:
+            InputError: One is out of range, or not among ``sample_sizes``.
+
+        Examples:
+            >>> import tggbench
+            >>> tggbench.generator("likeness").checked_sizes(snapshots=50, nodes=None)
+            {'snapshots': 50}
+        """
         given = {name: size for name, size in sizes.items() if size is not None}
         for name, size in given.items():
             if name not in cls.sample_sizes:

@@ -65,11 +65,19 @@ class Checks(list[Outcome]):
 def check(model: Model, settings: Mapping[str, Any] | None = None) -> Checks:
     """Test a generator against the contract, on small made-up graphs. Failures are also logged.
 
-    It is a name, a class or an instance. ``settings`` go on top of its own, and those on top of
-    its ``check_settings``.
+    Args:
+        model: The generator: a name, ``"package.module:Class"``, a class or an instance.
+        settings: Settings to test it with. They go on top of an instance's own, and those on top of
+            its ``check_settings``.
 
-    >>> check("random").passed
-    True
+    Returns:
+        A list with the ``check``, ``state`` and ``reason`` of each test. The list is true, and so
+        is its ``passed``, only if none failed.
+
+    Examples:
+        >>> import tggbench
+        >>> tggbench.check("random").passed
+        True
     """
     kind, own = recipe_of(model)
     checks = Checks(run_battery(kind, {**own, **(settings or {})}))

@@ -39,15 +39,52 @@ _BUILT_IN = {
 
 
 def generator(name: str, /, **settings: Any) -> Generator:
-    """Make an unfitted generator: a built-in, an entry point, or ``package.module:Class``."""
+    """Make an unfitted generator or control.
+
+    Args:
+        name: A built-in name such as ``"likeness"``, an installed entry point, or
+            ``"package.module:Class"``. ``tggbench models`` lists the names.
+        **settings: That generator's own settings. Its page in the manual lists them, and so does
+            the ``settings`` attribute of the result.
+
+    Returns:
+        A generator, ready for ``fit``.
+
+    Raises:
+        InputError: The name or a setting is unknown, or a value is not valid.
+
+    Examples:
+        >>> import tggbench
+        >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+        >>> model = tggbench.generator("rewire", rate=0.5)
+        >>> model.fit(real).sample(seed=0).num_edges == real.num_edges
+        True
+    """
     return generator_class(name)(**settings)
 
 
 def load_generator(path: str | os.PathLike[str], model: str | None = None) -> Generator:
-    """Open a checkpoint without running any code that it holds or names.
+    """Open a checkpoint, without running any code that it holds or names.
 
-    That is why a generator which is not built in must be given as ``model``. A ``.json`` file is
-    the summary that ``likeness`` saves.
+    Args:
+        path: What ``Generator.save`` wrote. A ``.json`` file is the summary that ``likeness``
+            saves.
+        model: The generator's name or ``"package.module:Class"``. It is needed for one that is not
+            built in, because a checkpoint is never trusted to choose code.
+
+    Returns:
+        The fitted generator, which gives the same samples as before it was saved.
+
+    Raises:
+        InputError: The file is damaged, or is another generator's.
+
+    Examples:
+        >>> import tggbench
+        >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+        >>> model = tggbench.generator("markov").fit(real)
+        >>> model.save("markov.ckpt")
+        >>> tggbench.load_generator("markov.ckpt").sample(seed=1) == model.sample(seed=1)
+        True
     """
     path = Path(path)
     if path.suffix.lower() == ".json" and model in (None, "likeness") and not is_zipfile(path):

@@ -9,7 +9,19 @@ from tggbench.errors import InputError
 
 @dataclass(frozen=True)
 class Range:
-    """The numbers from ``low`` to ``high``: whole ones if both are ``int``."""
+    """The values of one setting that tuning may try, for a generator's ``search_space``.
+
+    Args:
+        low: The smallest value.
+        high: The largest value. If both are ``int``, only whole numbers are tried.
+        log: Search on a logarithmic scale, for which ``low`` must be above 0.
+
+    Examples:
+        >>> from tggbench import Range
+        >>> search_space = {"width": Range(16, 128), "learning_rate": Range(1e-4, 0.1, log=True)}
+        >>> search_space["width"]
+        Range(low=16, high=128, log=False)
+    """
 
     low: float
     high: float

@@ -37,10 +37,44 @@ def classify(
     device: str = "auto",
     **settings: Any,
 ) -> dict[str, Any]:
-    """The cross-validated ``accuracy`` and ``accuracy_std``, with the same under ``baseline``.
+    """Classify a set of graphs with Temp-G3NTK, beside a Weisfeiler-Lehman baseline.
 
-    ``collection`` comes from ``tggbench.datasets.load_collection``. The protocol is ``nested`` or
-    ``published``, which is optimistic. With ``node_labels`` both kernels see the nodes' labels.
+    Args:
+        collection: What ``tggbench.datasets.load_collection`` gave.
+        protocol: ``"nested"`` scores on folds that the choice of settings never saw.
+            ``"published"`` is the authors' protocol, and is optimistic.
+        node_labels: Let both kernels see the nodes' labels.
+        seed: The seed of the folds and of any landmarks.
+        device: ``"cpu"``, ``"cuda"``, or ``"auto"`` to use a GPU where there is one and it helps.
+        **settings: ``wl_rounds``, the rounds of the baseline, 3 by default. Also the kernel's
+            ``dimensions``, ``alpha``, ``beta``, ``time``, ``recent``, ``normalise_nodes``,
+            ``layers``, ``skip``, ``jumping_knowledge``, ``readout`` and ``landmarks``, as for
+            ``TempG3NTK``.
+
+    Returns:
+        A dict with the cross-validated ``accuracy``, its ``accuracy_std`` over the
+        ``fold_accuracies``, and the settings that were ``chosen``. The same stand under
+        ``baseline``.
+
+    Raises:
+        InputError: There are not two classes or more, each with at least five graphs.
+
+    Examples:
+        Ten graphs hold one pair each, which meets twice: one step apart, or nine.
+
+        >>> import numpy, pathlib, tggbench
+        >>> pathlib.Path("gaps").mkdir()
+        >>> parts = {
+        ...     "A": numpy.arange(1, 21).reshape(10, 2).repeat(2, axis=0),
+        ...     "edge_attributes": [0, 1] * 5 + [0, 9] * 5,
+        ...     "graph_indicator": numpy.arange(1, 11).repeat(2),
+        ...     "graph_labels": [0] * 5 + [1] * 5,
+        ... }
+        >>> for part, rows in parts.items():
+        ...     numpy.savetxt(f"gaps/gaps_{part}.txt", rows, "%d", ",")
+        >>> found = tggbench.kernel.classify(tggbench.datasets.load_collection("gaps"))
+        >>> found["accuracy"], found["baseline"]["accuracy"]
+        (1.0, 0.5)
     """
     require_known("protocol", protocol, ("nested", "published"))
     chosen = ClassifySettings.checked(settings, "classify")

@@ -91,10 +91,41 @@ class Outflows:
 
 @adding_device
 def forecast(graph: TemporalGraph, *, device: str = "auto", **settings: Any) -> dict[str, Any]:
-    """The test steps' ``ndcg`` (NDCG@10), with the same for each of the ``baselines``.
+    """Rank where each node's outflow will go in a snapshot, with Temp-G3NTK.
 
-    The graph needs weights. Kernel ridge regression is fitted on the last training step. Each
-    ``ndcg_std`` is over the test steps. Nothing is drawn at random.
+    The flows are split 70/15/15 by time into training, validation and test steps. Kernel ridge
+    regression is fitted on the last training step. Nothing is drawn at random.
+
+    Args:
+        graph: A graph with weights, none of them negative.
+        device: ``"cpu"``, ``"cuda"``, or ``"auto"`` to use a GPU where there is one and it helps.
+        **settings: Those listed below. Also the kernel's ``alpha``, ``beta``, ``time``,
+            ``normalise_nodes``, ``skip`` and ``jumping_knowledge``, as for ``TempG3NTK``.
+
+    Other Parameters:
+        recent (int): How many of a node's latest events count. It is tuned on the validation steps
+            unless given.
+        layers (int): The kernel's depth. It is tuned unless given.
+        ridge (float): The penalty, as a share of the mean of the kernel's diagonal. It is tuned
+            unless given.
+        dimensions (int): The size of a time's encoding, 20 by default.
+        self_loops (bool): Count what a node sends to itself. By default that is left out.
+
+    Returns:
+        A dict with the mean ``ndcg`` (NDCG@10) of the test steps and its ``ndcg_std`` over them.
+        The same stand under each of the ``baselines``. It also has the ``settings`` and the
+        ``steps`` that were used.
+
+    Raises:
+        InputError: The graph has no weights, too few steps, or is too large.
+
+    Examples:
+        >>> import tggbench
+        >>> ring = [(node, (node + 1) % 4, t) for node in range(4) for t in range(10)]
+        >>> graph = tggbench.TemporalGraph(ring, weights=[1] * len(ring))
+        >>> found = tggbench.kernel.forecast(graph, recent=5, layers=1)
+        >>> found["steps"]["test"], found["baselines"]["repeat_last_step"]["ndcg"]
+        ([9], 1.0)
     """
     require_graph(graph)
     given = ForecastSettings.checked(settings, "forecast")

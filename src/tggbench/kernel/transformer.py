@@ -24,17 +24,37 @@ Graphs: TypeAlias = Iterable[TemporalGraph | ArrayLike]
 class TempG3NTK(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Turns graphs into their kernel with the fitted graphs, for ``SVC(kernel="precomputed")``.
 
-    A graph is a ``TemporalGraph`` or an array of rows ``(u, v, t)``. In an array, self loops and
-    repeats count, and any further columns are edge features.
+    It is a scikit-learn transformer. A graph is a ``TemporalGraph`` or an array of rows
+    ``(u, v, t)``. In an array, self loops and repeats count, and any further columns are edge
+    features.
 
-    Each graph is evaluated at its last event, or else at the time ``at``, later events being
-    ignored. ``normalise`` divides by ``sqrt(K(G, G) K(G', G'))``. ``seed`` draws the landmarks.
-    The other parameters are those of ``KernelSettings``.
+    Args:
+        dimensions: The size of a time's encoding.
+        alpha: With ``beta``, it sets the encoding's frequencies to ``alpha ** (-i / beta)``. The
+            default is the square root of ``dimensions``.
+        beta: See ``alpha``. It has the same default.
+        time: ``"relative"`` encodes the time from an event to the graph's last, and ``"absolute"``
+            the event's own.
+        recent: How many of a node's latest events count. The default is all.
+        normalise_nodes: Scale each node's features to length 1.
+        layers: The depth of the network whose kernel this is.
+        skip: Add a skip connection to each layer.
+        jumping_knowledge: Sum the kernels of all the layers, and not just take the last.
+        readout: Take the ``"sum"`` or the ``"mean"`` over the pairs of nodes.
+        landmarks: Estimate the kernel from this many nodes, by Nystrom's method. By default it is
+            exact.
+        at: Evaluate each graph at this time, and ignore later events. The default is its last
+            event.
+        normalise: Divide by ``sqrt(K(G, G) K(G', G'))``.
+        seed: The seed that draws the landmarks.
+        device: ``"cpu"``, ``"cuda"``, or ``"auto"`` to use a GPU where there is one and it helps.
 
-    Two single events have four pairs of nodes, each aligned and so worth ``layers + 1``:
+    Examples:
+        Two single events have four pairs of nodes, each aligned and so worth ``layers + 1``:
 
-    >>> TempG3NTK().fit([[(0, 1, 5)]]).transform([[(7, 8, 0)]]).round(9).tolist()
-    [[8.0]]
+        >>> from tggbench.kernel import TempG3NTK
+        >>> TempG3NTK().fit([[(0, 1, 5)]]).transform([[(7, 8, 0)]]).round(9).tolist()
+        [[8.0]]
     """
 
     def __init__(
@@ -73,6 +93,20 @@ class TempG3NTK(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.device = device
 
     def fit(self, graphs: Graphs, y: object = None) -> Self:
+        """Describe the graphs that later ones are compared with.
+
+        Args:
+            graphs: A list of graphs, even if there is only one.
+            y: Ignored. It is there for scikit-learn's pipelines.
+
+        Returns:
+            This transformer, fitted.
+
+        Examples:
+            >>> from tggbench.kernel import TempG3NTK
+            >>> TempG3NTK(layers=2).fit([[(0, 1, 5)], [(0, 1, 0), (1, 2, 3)]])
+            TempG3NTK(layers=2)
+        """
         given = {name: getattr(self, name) for name in KernelSettings.model_fields}
         self.settings_ = KernelSettings.checked(given, "TempG3NTK")
         if not isinstance(self.at, Integral | None):
@@ -86,7 +120,20 @@ class TempG3NTK(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, graphs: Graphs) -> Floats:
-        """A row for each of these graphs, and a column for each fitted one."""
+        """Compute the kernel between these graphs and the fitted ones.
+
+        Args:
+            graphs: A list of graphs, with as many edge features as the fitted ones.
+
+        Returns:
+            A matrix with a row for each of these graphs, and a column for each fitted one.
+
+        Examples:
+            >>> from tggbench.kernel import TempG3NTK
+            >>> kernel = TempG3NTK().fit([[(0, 1, 5)], [(0, 1, 0), (1, 2, 3)]])
+            >>> kernel.transform([[(4, 5, 1)]]).shape
+            (1, 2)
+        """
         check_is_fitted(self, "bags_")
         bags = self._bags(graphs)
         if bags.rows.shape[1] != self.bags_.rows.shape[1]:
@@ -94,7 +141,21 @@ class TempG3NTK(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self._kernel(bags)
 
     def fit_transform(self, graphs: Graphs, y: object = None) -> Floats:
-        """The Gram matrix, at half the cost of ``fit`` and then ``transform``."""
+        """Fit and compute the Gram matrix, at half the cost of ``fit`` and then ``transform``.
+
+        Args:
+            graphs: A list of graphs.
+            y: Ignored. It is there for scikit-learn's pipelines.
+
+        Returns:
+            The square matrix of the kernel between each two of the graphs.
+
+        Examples:
+            >>> from tggbench.kernel import TempG3NTK
+            >>> graphs = [[(0, 1, 5)], [(0, 1, 0), (1, 2, 3)]]
+            >>> TempG3NTK(normalise=True).fit_transform(graphs).diagonal().round(9).tolist()
+            [1.0, 1.0]
+        """
         return self.fit(graphs)._kernel(self.bags_)
 
     def _kernel(self, bags: Bags) -> Floats:

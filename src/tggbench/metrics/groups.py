@@ -42,9 +42,24 @@ class ScoreGroup:
     ``settings``, ``memo``, ``portraits`` and ``whole``, the original with its held-out snapshots,
     that it names. A static method ``scorer`` with the same arguments may stand in for the
     constructor, so that declaring imports nothing heavy.
+
+    Args:
+        original: The real graph, which is kept as ``original``.
+
+    Examples:
+        >>> import tggbench
+        >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+        >>> class Size(tggbench.ScoreGroup):
+        ...     scores = [tggbench.Score("size/gap", "Difference in the number of edges")]
+        ...
+        ...     def score(self, generated):
+        ...         return {"size/gap": abs(generated.num_edges - self.original.num_edges)}
+        >>> tggbench.evaluate(real, real.with_events(real.events[2:]), Size).scores
+        {'size/gap': 2.0}
     """
 
     scores: ClassVar[Sequence[Score]] = ()
+    """The declaration of each score that it gives."""
     title: ClassVar[str] = ""
     """Its heading in a report. By default the class's name."""
     part_of: ClassVar[str] = ""
@@ -62,7 +77,26 @@ class ScoreGroup:
         self.original = original
 
     def score(self, generated: TemporalGraph) -> Mapping[str, float | str] | Scores:
-        """For each name a number or, where the score does not apply, a sentence on why."""
+        """Score one generated graph. A subclass writes this.
+
+        Args:
+            generated: The graph to compare with the original.
+
+        Returns:
+            For each declared name, a number or, where the score does not apply, a sentence on why.
+
+        Examples:
+            >>> import tggbench
+            >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+            >>> class First(tggbench.ScoreGroup):
+            ...     scores = [tggbench.Score("first/time", "The first snapshot with an edge")]
+            ...
+            ...     def score(self, generated):
+            ...         times = generated.events[:, 2]
+            ...         return {"first/time": times.min() if len(times) else "It has no edges."}
+            >>> tggbench.evaluate(real, real.with_events([]), First).reasons
+            {'first/time': 'It has no edges.'}
+        """
         raise NotImplementedError
 
 

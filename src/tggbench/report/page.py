@@ -49,7 +49,22 @@ def require_page_name(page: Path) -> None:
 
 
 def report_paths(path: str | os.PathLike[str]) -> list[Path]:
-    """The files that ``write_report`` writes. Call it before slow work: it checks each."""
+    """Check that a report can be written. Call it before slow work.
+
+    Args:
+        path: The page, whose name must end in ``.html``.
+
+    Returns:
+        The four files that ``write_report`` would write.
+
+    Raises:
+        InputError: The name is wrong, or one of the files cannot be written.
+
+    Examples:
+        >>> from tggbench.report import report_paths
+        >>> [path.name for path in report_paths("study.html")]
+        ['study.html', 'study.tables.csv', 'study.tables.md', 'study.tables.tex']
+    """
     page = Path(path)
     require_page_name(page)
     # Not report.csv, which may well be the graph that the report is about.
@@ -65,9 +80,27 @@ def write_report(
     *,
     datasets: Mapping[str, Outcome | Fields] | None = None,
 ) -> list[Path]:
-    """Write the page, and its tables as CSV, Markdown and LaTeX. Returns those four paths.
+    """Write the report as one HTML page, with its tables beside it.
 
-    ``datasets`` holds the ``state`` and ``reason`` of each, so that those left out are named.
+    Args:
+        results: Each a ``Result``, or its fields as plain JSON.
+        path: The page, whose name must end in ``.html``.
+        datasets: The ``state`` and ``reason`` of each dataset, so that the page can name those left
+            out.
+
+    Returns:
+        Four paths: the page, and its tables as CSV, Markdown and LaTeX.
+
+    Raises:
+        InputError: There are no results, one is malformed, or a file cannot be written.
+
+    Examples:
+        >>> import tggbench
+        >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+        >>> results = tggbench.compare(real, ["random"], metrics="temporal", controls=False)
+        >>> page, *tables = tggbench.report.write_report(results, "report.html")
+        >>> page.name, len(tables)
+        ('report.html', 3)
     """
     paths = report_paths(path)
     comparisons = comparisons_of(checked_results(results))

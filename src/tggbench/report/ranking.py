@@ -1,5 +1,6 @@
 """The ranking: fidelity error plus copying, over several fits, with an interval."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -45,16 +46,18 @@ class Standing:
 
 
 def standings(comparison: Comparison, mode: str = "full") -> list[Standing]:
-    """Best first, then the unranked models, then the controls.
-
-    A rank is 1 plus the number of models whose interval lies wholly below, so a tie is common.
-    """
+    """Best first, then the unranked models, then the controls."""
     found = [_standing(row) for row in comparison.rows if row.mode == mode]
-    highs = [each.interval[1] for each in found if each.interval and not each.why_unranked]
+    ranked = [each.total for each in found if each.total and not each.why_unranked]
     for place, each in enumerate(found):
-        if each.interval and not each.why_unranked:
-            found[place] = replace(each, rank=1 + sum(high < each.interval[0] for high in highs))
+        if each.total and not each.why_unranked:
+            found[place] = replace(each, rank=rank_among(each.total, ranked))
     return sorted(found, key=_order)
+
+
+def rank_among(total: Estimate, totals: Iterable[Estimate]) -> int:
+    """1 plus the number of those whose interval lies wholly below, so a tie is common."""
+    return 1 + sum(other.mean + other.margin < total.mean - total.margin for other in totals)
 
 
 def _standing(row: Row) -> Standing:

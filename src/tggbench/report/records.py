@@ -172,7 +172,28 @@ def checked_outcomes(datasets: object) -> dict[str, ShownOutcome]:
 
 
 def records_of(document: object) -> list[Fields]:
-    """The results in the pipeline's summary, or in what a command printed, as plain JSON."""
+    """Take the results out of a JSON document, and check them.
+
+    Args:
+        document: The parsed JSON of ``Results.save``, of the pipeline's ``results.json``, or of a
+            command's ``--json``.
+
+    Returns:
+        The fields of each ``Result``, as plain JSON.
+
+    Raises:
+        InputError: The document holds no list of results, or one is malformed.
+
+    Examples:
+        >>> import tggbench
+        >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+        >>> results = tggbench.compare(real, ["random"], metrics="temporal", controls=False)
+        >>> import json, pathlib
+        >>> results.save("results.json")
+        >>> document = json.loads(pathlib.Path("results.json").read_text())
+        >>> [record["seed"] for record in tggbench.report.records_of(document)]
+        [0, 1, 2]
+    """
     records = fields_in(document)
     checked_results(records)
     return records
@@ -191,7 +212,27 @@ def read_checked(path: Path) -> Fields:
 
 
 def read_results(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Fields], dict[str, Fields]]:
-    """The results in these files, and what became of each dataset of a pipeline, as plain JSON."""
+    """Read files of results as plain JSON, ready for ``write_report``.
+
+    Args:
+        paths: Files from ``Results.save``, the pipeline's ``results.json``, or what a command
+            printed with ``--json``.
+
+    Returns:
+        A pair: the fields of each result, and what became of each dataset of a pipeline.
+
+    Raises:
+        InputError: A file is missing or damaged, or comes from a later release.
+
+    Examples:
+        >>> import tggbench
+        >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+        >>> results = tggbench.compare(real, ["random"], metrics="temporal", controls=False)
+        >>> results.save("results.json")
+        >>> records, datasets = tggbench.report.read_results(["results.json"])
+        >>> len(records), records[0]["model"], datasets
+        (3, 'random', {})
+    """
     files = [read_checked(Path(path)) for path in paths]
     datasets = {name: fields for file in files for name, fields in file["datasets"].items()}
     return [fields for file in files for fields in file["results"]], datasets

@@ -25,9 +25,22 @@ _WIDTH = 8
 
 
 class Results(Sequence[Result]):
-    """A ``Result`` for each scored graph. Add two to have them in one table.
+    """A sequence with a ``Result`` for each scored graph. It prints as a table.
 
-    From the pipeline, ``datasets`` says what became of each, and ``analyses`` holds the rest.
+    Add two to have them in one table, and slice one to keep a part.
+
+    Args:
+        results: The results.
+        datasets: From the pipeline, what became of each dataset.
+        analyses: From the pipeline, its audits, sensitivity analyses and kernel tasks.
+
+    Examples:
+        >>> import tggbench
+        >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+        >>> results = tggbench.compare(real, ["random"], metrics="temporal", controls=False)
+        >>> kept = tggbench.Results(result for result in results if result.seed < 2)
+        >>> len(results), len(kept), len(kept + results[2:])
+        (3, 2, 3)
     """
 
     def __init__(
@@ -40,7 +53,27 @@ class Results(Sequence[Result]):
 
     @staticmethod
     def load(*paths: str | os.PathLike[str]) -> "Results":
-        """From ``save``, the pipeline's results.json, or a command's ``--json``, of any release."""
+        """Read results that this or an earlier release wrote.
+
+        Args:
+            *paths: Files from ``save``, the pipeline's ``results.json``, or what a command printed
+                with ``--json``.
+
+        Returns:
+            The results of all the files, in order.
+
+        Raises:
+            InputError: A file is missing or damaged, or comes from a later release.
+
+        Examples:
+            >>> import tggbench
+            >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+            >>> results = tggbench.compare(real, ["random"], metrics="temporal", controls=False)
+            >>> results[:1].save("first.json")
+            >>> results[1:].save("rest.json")
+            >>> [result.seed for result in tggbench.Results.load("first.json", "rest.json")]
+            [0, 1, 2]
+        """
         results = Results()
         for path in map(Path, paths):
             stored = read_checked(path)
@@ -53,7 +86,19 @@ class Results(Sequence[Result]):
         return results
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """As JSON, which ``load`` and ``tggbench report`` read. It may sketch real snapshots."""
+        """Write JSON that ``load`` and ``tggbench report`` read. It may sketch real snapshots.
+
+        Args:
+            path: The file to write.
+
+        Examples:
+            >>> import tggbench
+            >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+            >>> results = tggbench.compare(real, ["random"], metrics="temporal", controls=False)
+            >>> results.save("results.json")
+            >>> tggbench.Results.load("results.json")[0].scores == results[0].scores
+            True
+        """
         content = {
             "datasets": {name: outcome.as_json() for name, outcome in self.datasets.items()},
             "results": [result.as_json() for result in self],
@@ -62,7 +107,23 @@ class Results(Sequence[Result]):
         RESULTS.write_json(Path(path), content)
 
     def to_frame(self) -> "pandas.DataFrame":
-        """A row for each name and fit, and a column for each score. NaN does not apply."""
+        """Lay the results out for pandas.
+
+        Returns:
+            A DataFrame with a row for each result. Its columns are ``name``, ``mode``, ``control``,
+            ``seed``, ``fit_seed``, ``dataset``, ``state``, ``reason`` and each score, which is NaN
+            where it does not apply.
+
+        Examples:
+            >>> import tggbench
+            >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+            >>> results = tggbench.compare(real, ["random"], metrics="temporal", controls=False)
+            >>> results.to_frame()[["name", "seed", "state"]]
+                 name  seed state
+            0  random     0    ok
+            1  random     1    ok
+            2  random     2    ok
+        """
         import pandas
 
         about = [
@@ -72,11 +133,28 @@ class Results(Sequence[Result]):
         return pandas.DataFrame(about, columns=["name", *_COLUMNS]).join(scores)
 
     def ranking(self, mode: str | None = None) -> list[dict[str, Any]]:
-        """Best first: each ``name``, ``rank``, and the ``mean``, ``low`` and ``high`` of its score.
+        """Rank the models by ``summary/fidelity_error + privacy/copied``, lowest first.
 
-        That is ``summary/fidelity_error + privacy/copied``, with its 95% interval over the fits.
-        Controls, and models with fewer than three fits or no value, come last with no rank.
-        Modes are ranked apart, and the default is full series if there are any.
+        Models share a rank unless their intervals are apart. Controls, and models with fewer than
+        three fits or no value, come last with no rank.
+
+        Args:
+            mode: ``"full"`` or ``"one-step"``, which are ranked apart. The default is full series
+                if there are any.
+
+        Returns:
+            A dict for each model, with its ``name``, its ``rank``, the ``mean`` of the sum over the
+            fits, and the ``low`` and ``high`` ends of its 95% interval. What it lacks is None.
+
+        Raises:
+            InputError: The results differ in their data or settings.
+
+        Examples:
+            >>> import tggbench
+            >>> real = tggbench.datasets.community_decay(block=20, steps=3, inside=0.3)
+            >>> results = tggbench.compare(real, ["dymond"], controls=["copy"])
+            >>> [(line["name"], line["rank"]) for line in results.ranking()]
+            [('dymond', 1), ('copy', None)]
         """
         if len(comparisons := self._pooled()) > 1:
             raise InputError("These results differ in their data or settings. Rank each part.")
@@ -107,20 +185,20 @@ class Results(Sequence[Result]):
 
         Args:
             scores: The scores to show, as a name, a list, or a dict from each name to its title.
-                `"ranking"`, the default, is `summary/fidelity_error + privacy/copied`.
+                ``"ranking"``, the default, is ``summary/fidelity_error + privacy/copied``.
             models: The models and controls, in the same forms. The default is all of them.
             datasets: The datasets, in the same forms. The default is all that have a result.
-            mode: `"full"` or `"one-step"`. The default is full series if there are any.
+            mode: ``"full"`` or ``"one-step"``. The default is full series if there are any.
             given: For a model's name, phrases for what it takes from the original, such as
-                `{"mine": ["the real degrees"]}`. They add to what a built-in generator declares.
-                Any other model is marked as unknown until it is listed, if only with `[]`.
+                ``{"mine": ["the real degrees"]}``. They add to what a built-in generator declares.
+                Any other model is marked as unknown until it is listed, if only with ``[]``.
             columns: The most columns of values in one table, 8 by default. The rest go into
                 further tables.
             decimals: The decimal places. By default they suit each column's values.
-            label: The LaTeX label of the first table. Further ones add `-2`, `-3` and so on.
+            label: The LaTeX label of the first table. Further ones add ``-2``, ``-3`` and so on.
 
         Returns:
-            LaTeX source, with a `table*` environment for each table.
+            LaTeX source, with a ``table*`` environment for each table.
 
         Raises:
             InputError: A name is not among the results. The message lists those that are.
@@ -141,7 +219,21 @@ class Results(Sequence[Result]):
         return grid_latex.as_latex(grid, _WIDTH if columns is None else columns, decimals, label)
 
     def write_report(self, path: str | os.PathLike[str]) -> list[Path]:
-        """Write the page, and its tables as CSV, Markdown and LaTeX. Returns those four paths."""
+        """Write the report as one HTML page, with its tables beside it.
+
+        Args:
+            path: The page, whose name must end in ``.html``.
+
+        Returns:
+            Four paths: the page, and its tables as CSV, Markdown and LaTeX.
+
+        Examples:
+            >>> import tggbench
+            >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+            >>> results = tggbench.compare(real, ["random"], metrics="temporal", controls=False)
+            >>> [path.name for path in results.write_report("report.html")]
+            ['report.html', 'report.tables.csv', 'report.tables.md', 'report.tables.tex']
+        """
         return page.write_report(self, path, datasets=self.datasets)
 
     def _pooled(self) -> list[Comparison]:

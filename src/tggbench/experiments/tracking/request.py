@@ -13,11 +13,21 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class MLflow:
-    """Where ``compare`` and ``tune`` log, given as their ``log_to``.
+    """Where ``compare`` and ``tune`` log, given as their ``log_to``. It needs the ``pipeline``
+    extra.
 
-    The ``experiment`` is by default tggbench-compare or tggbench-tuning. The store is in
-    ``folder``, unless ``MLFLOW_TRACKING_URI`` names another. Graphs, fitted models and the report
-    are private data, so they leave this machine only with ``upload_private``.
+    Args:
+        experiment: The experiment's name. By default it is tggbench-compare or tggbench-tuning.
+        folder: The folder of the store, unless ``MLFLOW_TRACKING_URI`` names another.
+        upload_private: Let graphs, fitted models and the report leave this machine. They are
+            private data.
+
+    Examples:
+        >>> import tggbench
+        >>> real = tggbench.datasets.community_decay(block=5, steps=3)
+        >>> store = tggbench.MLflow("first-try")
+        >>> len(tggbench.compare(real, ["copy"], metrics="temporal", controls=False, log_to=store))
+        1
     """
 
     experiment: str | None = None
@@ -25,12 +35,39 @@ class MLflow:
     upload_private: bool = False
 
     def open_comparison(self) -> "Log":
+        """Open the store, and create it if need be. ``compare`` calls this before its first fit.
+
+        Returns:
+            The log to which ``compare`` hands each result.
+
+        Raises:
+            InputError: MLflow is not installed, or the store cannot be opened.
+
+        Examples:
+            >>> import pathlib, tggbench
+            >>> log = tggbench.MLflow().open_comparison()
+            >>> pathlib.Path("mlruns").is_dir()
+            True
+        """
         with needing_pipeline("Logging to MLflow"):
             from tggbench.experiments.tracking.comparing import ComparisonLog
 
             return ComparisonLog(self.for_job("compare"))
 
     def for_job(self, job: str) -> "Tracking":
+        """Fill in the defaults. ``compare`` and ``tune`` call this.
+
+        Args:
+            job: ``"compare"`` or ``"tuning"``, which names the default experiment.
+
+        Returns:
+            The settings, as they would stand under ``tracking`` in ``params.yaml``.
+
+        Examples:
+            >>> import tggbench
+            >>> tggbench.MLflow().for_job("compare").experiment
+            'tggbench-compare'
+        """
         from tggbench.experiments.params import Tracking
 
         name = f"tggbench-{job}" if self.experiment is None else self.experiment

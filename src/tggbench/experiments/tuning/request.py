@@ -39,18 +39,44 @@ def tune(
     scheduler: str | None = None,
     log_to: MLflow | bool | None = True,
 ) -> Best:
-    """Search a generator's ``search_space`` with Optuna. Returns the best settings and the study.
+    """Search a generator's settings with Optuna. It needs the ``pipeline`` extra.
 
-    ``model`` is a name, a class or an instance, whose settings are then the first trial's. The
-    study is kept in ``studies/`` and logged to MLflow. Calling again resumes it, up to ``trials``
-    or ``timeout`` seconds in all. That takes code in a module, by which a change can be seen: an
-    instance, or a class of a notebook or a script, starts afresh each time.
+    The study is kept in ``studies/`` and logged to MLflow, and calling again resumes it. That
+    takes code in a module, by which a change can be seen: an instance, or a class of a notebook or
+    a script, starts afresh each time.
 
-    ``objective`` is a score or a sum of them, and ``metrics`` holds any group of your own that it
-    needs. ``fixed`` settings are not searched. Trials run in this process, unless ``jobs`` or a
-    Dask ``scheduler`` is given. ``profile`` is a folder whose params.yaml gives the defaults, and
-    whose tuned.yaml gets the result. ``log_to`` is a ``tggbench.MLflow``, or False for no logging.
-    By default it is the profile's store, or ``mlruns``.
+    Args:
+        original: A graph, a dataset's name or a file.
+        model: A name, a class or an instance, whose settings are then the first trial's. Its
+            ``search_space`` says what may vary.
+        trials: The trials wanted in all, earlier runs included. 10 unless there is a timeout.
+        timeout: The study's wall time in all, in seconds. It never cuts the first trial short.
+        objective: A score, a sum of scores, or ``"validation/loss"``. The default is
+            ``"summary/fidelity_error + privacy/copied"``.
+        metrics: Any group of scores of your own that the objective needs.
+        fixed: Settings to hold at these values.
+        mode: ``"full"`` or ``"one-step"``. The default is the generator's first.
+        seed: Seeds the search, and the fit and sample that all trials share.
+        device: ``"auto"``, ``"cpu"`` or ``"cuda"``.
+        restart: Set a stored study aside, and start afresh.
+        profile: A folder whose params.yaml gives the defaults, and whose tuned.yaml gets the
+            result.
+        jobs: Worker processes. Without it or a scheduler, trials run in this process.
+        scheduler: The address of a Dask scheduler to run the trials on.
+        log_to: A ``tggbench.MLflow``, or False for no logging. The default is the profile's
+            store, or ``mlruns``.
+
+    Returns:
+        A named tuple of the best ``settings`` and the Optuna ``study``. The study always
+        minimises, so its values are negated for an objective that is better high.
+
+    Raises:
+        InputError: No trial was completed, or a stored study was begun on other terms.
+
+    Examples:
+        >>> import tggbench
+        >>> best = tggbench.tune("collegemsg", "dymond", trials=5)  # doctest: +SKIP
+        >>> model = tggbench.generator("dymond", **best.settings)  # doctest: +SKIP
     """
     with needing_pipeline("tune"):
         from tggbench.experiments.tuning import command

@@ -26,6 +26,10 @@ class Age(StepwiseGenerator):
     settings_type = AgeSettings
     settings: AgeSettings
     makes_features = True
+    given = (
+        *StepwiseGenerator.given,
+        "the mean density (fitted on rollouts, in its sparse variants)",
+    )
     search_space: ClassVar[SearchSpace] = {
         "width": (32, 64, 128, 256),
         "layers": Range(1, 4),

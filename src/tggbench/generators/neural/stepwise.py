@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class StepwiseGenerator(NeuralGenerator):
     modes = ("full", "one-step")
     sample_sizes = ("snapshots",)
     has_validation_loss = True
-    given = ("the first snapshot",)
+    given: ClassVar[tuple[str, ...]] = ("the first snapshot",)
     settings: StepwiseSettings
 
     @abstractmethod

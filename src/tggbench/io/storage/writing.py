@@ -41,14 +41,26 @@ def save(
     times: str = "snapshots",
     spreadsheet_safe: bool = False,
 ) -> None:
-    """Write ``.npz``, ``.csv`` or ``.parquet``, atomically.
+    """Write a graph to a file, atomically.
 
-    Only ``.npz`` keeps weights, features and labels. The tables have columns ``src,dst,t`` and get
-    a sidecar. Their ``t`` is the snapshot number, or with ``times="original"`` the start of its
-    bin. ``spreadsheet_safe`` puts an apostrophe before a CSV's ids that could run as formulas.
+    Only ``.npz`` keeps weights, features and labels. A table has the columns ``src,dst,t``, and
+    gets a sidecar file from which ``load`` restores its bins and isolated nodes. A graph with
+    interactions is written as those rows, whatever ``times`` says: ``src,dst,time`` with exact
+    times on the original's scale, and ``amount`` if it has them.
 
-    A graph with interactions is written as those rows, whatever ``times`` says: ``src,dst,time``
-    with exact times on the original's scale, and ``amount`` if it has them.
+    Args:
+        graph: The graph to write.
+        path: A name that ends in ``.npz``, ``.csv`` or ``.parquet``.
+        times: What a table's ``t`` holds: ``"snapshots"`` for the snapshot's number, or
+            ``"original"`` for the start of its bin.
+        spreadsheet_safe: In a CSV, put an apostrophe before any id that could run as a formula.
+
+    Examples:
+        >>> import tggbench
+        >>> graph = tggbench.TemporalGraph([(0, 1, 0), (1, 2, 3)], node_ids=["ann", "bo", "cy"])
+        >>> tggbench.save(graph, "graph.csv")
+        >>> tggbench.load("graph.csv") == graph
+        True
     """
     path = Path(path)
     check_destination(path, times, spreadsheet_safe=spreadsheet_safe)
