@@ -17,6 +17,8 @@ from tggbench.metrics.groups import Catalogue
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
+# By test_python_route.py and test_tutorials.py.
+RUN_ELSEWHERE = [ROOT / "docs/python.md", *ROOT.glob("docs/tutorials/*.md")]
 BRIEF_TRAINING = ["--set", "encoder.steps=2"]
 
 
@@ -38,8 +40,7 @@ def anchors(page):
 
 @pytest.mark.parametrize(
     "page",
-    # test_python_route.py runs that one.
-    [p for p in PAGES if (python_blocks(p) or commands(p)) and p.name != "python.md"],
+    [p for p in PAGES if (python_blocks(p) or commands(p)) and p not in RUN_ELSEWHERE],
     ids=lambda page: page.name,
 )
 def test_examples_run(page, tmp_path, monkeypatch, capsys):
@@ -66,7 +67,7 @@ def test_links_lead_to_files_and_headings(page):
 def test_every_dataset_and_public_name_is_listed():
     packages = (tggbench, tggbench.datasets, tggbench.kernel, tggbench.report)
     public = [name for package in packages for name in package.__all__]
-    for page, names in (("datasets", [*DATASETS, *COLLECTIONS]), ("reference", public)):
+    for page, names in (("datasets", [*DATASETS, *COLLECTIONS]), ("api/index", public)):
         text = (ROOT / f"docs/{page}.md").read_text()
         assert [name for name in names if not re.search(f"[`.]{name}`", text)] == []
 
