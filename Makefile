@@ -23,7 +23,7 @@ export MLFLOW_DISABLE_TELEMETRY := true
 export MLFLOW_DISABLE_AGENT_HINT := true
 export MLFLOW_MODEL_CATALOG_URI :=
 
-.PHONY: repro paper results tune ui experiments test test-slow lint bench install help
+.PHONY: repro paper results docs tune ui experiments test test-slow lint bench install help
 .NOTPARALLEL:
 
 # `check` goes first because it explains a misspelt key better than DVC does.
@@ -31,12 +31,17 @@ repro: $(INSTALLED) ## Run the quick benchmark (the default); JOBS=2 stages at o
 	@"$(BIN)/python" -m tggbench.experiments check
 	$(REPRO)
 
-paper: $(INSTALLED) ## Run the full grid on the study's seven datasets; also JOBS, SCHEDULER
+paper: $(INSTALLED) ## Run the study; also JOBS, SCHEDULER, and RESTART=1 to tune again for TUNING_SECONDS
 	@cd paper && "$(BIN)/python" -m tggbench.experiments check
+	cd paper && "$(BIN)/python" run.py $(if $(JOBS),--jobs $(JOBS)) $(if $(SCHEDULER),--only-tune) \
+		$(if $(TUNING_SECONDS),--tuning-seconds $(TUNING_SECONDS)) $(if $(filter-out 0,$(RESTART)),--restart)
 	cd paper && $(REPRO)
 
-results: $(INSTALLED) ## Publish what `make paper` computed: paper/results, and the tables in the docs
-	"$(BIN)/python" paper/publish.py --collect
+results: $(INSTALLED) ## Write the docs' tables and figure from paper/results, and from a study that was run here
+	"$(BIN)/python" paper/publish.py $(if $(wildcard paper/outputs/summary),--collect)
+
+docs: $(INSTALLED) ## Build the manual into site/, and fail on any warning
+	"$(BIN)/mkdocs" build --strict
 
 # The values reach the shell through the environment, so that a path stays one word.
 tune: export TUNE_MODEL := $(MODEL)

@@ -2,8 +2,7 @@
 
     python benchmarks/copied.py [GRAPH...]
 
-A graph is a dataset or a made-up process. Prints the tables of docs/copying.md, and exits with 1 if
-a target is missed.
+A graph is a dataset or a made-up process. Exits with 1 if a target is missed.
 """
 
 import os

@@ -5,6 +5,7 @@
 Exits with 1 if a target is missed.
 """
 
+import logging
 import os
 import sys
 import time
@@ -154,6 +155,7 @@ def epsilon():
 TABLES = {table.__name__: table for table in (dynamics, cost, forecast, audit, epsilon)}
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)  # a notice of size for each of a thousand small samples
     os.environ["TGGBENCH_THREADS"] = "1"
     try:
         for chosen in sys.argv[1:] or TABLES:

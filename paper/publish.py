@@ -1,79 +1,95 @@
-"""Write the tables of README.md and docs/results.md from the files in paper/results.
+"""Write the docs' tables and the headline figure from the files in paper/results.
 
-A table goes between the lines ``<!-- table: NAME ARGUMENTS -->`` and ``<!-- end -->``, and NAME is
-a function in tables.py.
+A table goes between the lines ``<!-- table: NAME ARGUMENTS -->`` and ``<!-- end -->`` of a page, and
+NAME is a function in tables.py. Each dataset's page is written whole.
 """
 
 import argparse
-import json
+import contextlib
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
+import figure
 import tables
-from study import ANALYSES, RESULTS_FOLDER, Study
+from collect import collect_analyses, collect_dataset
+from study import DATASETS, Study
 
 from tggbench.errors import InputError
-from tggbench.experiments import layout
+from tggbench.experiments.params import read_params
 from tggbench.io.storage.files import write_text
-from tggbench.io.storage.results import RESULTS
-from tggbench.report.records import Fields
-from tggbench.results import OK, SKIPPED
 
 PAPER = Path(__file__).parent
-PAGES = (PAPER.parent / "README.md", PAPER.parent / "docs/results.md")
+DOCS = PAPER.parent / "docs"
+FIGURE = DOCS / "results/headline.svg"
+_PAGES = (
+    "../README.md",
+    "results.md",
+    *(f"results/{n}.md" for n in ("ranking", "claims", "budgets")),
+)
 _BLOCK = re.compile(r"(<!-- table: (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+_SECTIONS = {
+    "full": "Full series",
+    "one-step": "One step ahead",
+    "untrained": "Untrained networks",
+    "controls": "Controls",
+}
+_OPENING = """\
+# {title}
+
+Every [score](../scores.md) on [`{name}`](../datasets.md), written by `make results` from `paper/results/{name}.json`.
+[The results](../results.md#reading-the-tables) say how to read them. Bold marks a model that leads every other, untrained ones included,
+and `~` an estimate. A model that [has no result](budgets.md#missing-results) here has no column.
+"""
+
+
+def pages(study: Study) -> Iterator[tuple[Path, str]]:
+    def block(found: re.Match[str]) -> str:
+        name, *arguments = found[2].split()
+        return f"{found[1]}\n{getattr(tables, name)(study, *arguments)}\n\n{found[3]}"
+
+    for path in (DOCS / page for page in _PAGES):
+        yield path, _BLOCK.sub(block, path.read_text(encoding="utf-8"))
+    for name, title in DATASETS.items():
+        sections = (f"\n## {h}\n\n{tables.scores(study, name, p)}\n" for p, h in _SECTIONS.items())
+        yield (
+            DOCS / f"results/{name}.md",
+            _OPENING.format(title=title, name=name) + "".join(sections),
+        )
 
 
 def collect() -> None:
-    """Split the summary of `make paper` into a small file for each dataset."""
-    summary = RESULTS.read_json(PAPER / layout.TIMED_RESULTS)
-    if any(result["state"] not in (OK, SKIPPED) for result in summary["results"]):
-        raise InputError("Some cells failed. Run `make paper` again, which says why.")
-    results = [_without_bulk(result) for result in summary["results"] if result["state"] == OK]
-    for dataset in dict.fromkeys(result["dataset"] for result in results):
-        _write(dataset, results=[result for result in results if result["dataset"] == dataset])
-    _write(ANALYSES, results=[], analyses=[a for a in summary["analyses"] if a["state"] == OK])
-
-
-def filled(text: str, study: Study) -> str:
-    def block(found: re.Match[str]) -> str:
-        name, *arguments = found[2].split()
-        return f"{found[1]}{getattr(tables, name)(study, *arguments)}\n{found[3]}"
-
-    return _BLOCK.sub(block, text)
-
-
-def _without_bulk(result: Fields) -> Fields:
-    """A portrait draws real snapshots, which are not ours to publish."""
-    details = {name: part for name, part in result["details"].items() if name != "portrait"}
-    return {key: value for key, value in result.items() if key != "curves"} | {"details": details}
-
-
-def _write(name: str, **lists: list[Fields]) -> None:
-    """One record to a line, so that a change reads well in git."""
-    fields = [f'"format": "{RESULTS.name}", "version": {RESULTS.version}']
-    for key, records in lists.items():
-        lines = ",\n".join(json.dumps(record, separators=(",", ":")) for record in records)
-        fields.append(f'"{key}": [\n{lines}\n]')
-    write_text(RESULTS_FOLDER / f"{name}.json", f"{{{', '.join(fields)}}}\n")
+    """For a study whose cells DVC computed, as on a cluster. Otherwise run.py has done this."""
+    with contextlib.chdir(PAPER):
+        params = read_params()
+        for dataset in params.grid.datasets:
+            collect_dataset(params, dataset)
+        collect_analyses(params)
 
 
 def main() -> str | None:
     parser = argparse.ArgumentParser(description=__doc__)
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--collect", action="store_true", help="first take what `make paper` made")
-    choice.add_argument("--check", action="store_true", help="only fail if a table is out of date")
+    choice.add_argument("--check", action="store_true", help="only fail if one is out of date")
     arguments = parser.parse_args()
     if arguments.collect:
         collect()
     study = Study()
-    for page in PAGES:
-        before = page.read_text(encoding="utf-8")
-        if (text := filled(before, study)) != before:
-            if arguments.check:
-                return f"The tables of {page.name} are out of date. Run python paper/publish.py."
-            write_text(page, text)
+    stale = {
+        path: text
+        for path, text in pages(study)
+        if not path.exists() or path.read_text(encoding="utf-8") != text
+    }
+    if not figure.is_current(FIGURE, points := figure.points_of(study)):
+        stale[FIGURE] = figure.as_svg(points)
+    if arguments.check and stale:
+        return (
+            f"Out of date: {', '.join(path.name for path in stale)}. Run python paper/publish.py."
+        )
+    for path, text in stale.items():
+        write_text(path, text)
     return None
 
 

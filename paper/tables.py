@@ -1,109 +1,161 @@
-"""Each public function gives one Markdown table of docs/results.md, or of the README."""
+"""Each public function gives one Markdown table, for a page that asks for it by name."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import floor, log10
 from statistics import fmean
 
-from study import DATASETS, MODELS, Study
+from markup import better, fixed, table, with_arrow, with_spread
+from study import (
+    CONTROLS,
+    DATASETS,
+    FIVE,
+    FURTHER,
+    MODELS,
+    NETWORKS,
+    RANKING,
+    RESULTS_FOLDER,
+    UNTRAINED,
+    Study,
+    title,
+)
 
+from tggbench import Result
+from tggbench.experiments.params import read_params
 from tggbench.metrics.fidelity.groups import ERROR_PARTS
-from tggbench.metrics.groups import Catalogue
-from tggbench.report.comparisons import Row
-from tggbench.report.exports import ARROWS
-from tggbench.report.tables import Cell, clear_best, tables_of
-from tggbench.report.wording import listed
+from tggbench.report.comparisons import Estimate, Row
+from tggbench.report.ranking import COPIED, FIDELITY, rank_among
+from tggbench.report.tables import Cell, clear_best, failures_of, tables_of
 
 ERROR, OVERLAP, AUC = "summary/error", "privacy/snapshot_overlap", "utility/link_auc"
-_COLUMNS = {
-    "one-step": ["damnets", "age", "previous"],
-    "controls": ["copy", "relabel", "shuffle", "rewire", "configuration", "markov"],
+GAIN = "utility/forecast_gain"
+_PARTS = {
+    "full": [*MODELS],
+    "one-step": ["damnets", "age", "age-plain", "previous"],
+    "untrained": [*UNTRAINED],
+    "controls": [*CONTROLS],
 }
+_SETS = {"five": FIVE, "further": FURTHER, "all": DATASETS}
 _NNDR_INPUTS = {"neither": "_neither", "structure": "", "features": "_features", "both": "_both"}
 
 
-def coverage(study: Study) -> str:
-    """A sentence, and no table."""
-    shown = f"The tables cover {listed([*map(_title, study.models)])}."
-    if absent := [f"`{model}`" for model in MODELS if model not in study.models]:
-        return f"{shown} `make paper` also runs {listed(absent)}, which have no published results."
-    return shown
-
-
 def headline(study: Study) -> str:
+    """Means over the five datasets, with the ranking score on the further three beside them."""
+    totals = {model: study.over(FIVE, model, RANKING) for model in MODELS}
+    ranked = {model: total for model, total in totals.items() if total}
     lines = []
-    for model in [*study.models, "random"]:
-        errors, overlaps, aucs = (
-            [study.mean(dataset, model, score) for dataset in DATASETS]
-            for score in (ERROR, OVERLAP, AUC)
+    for model in [*sorted(ranked, key=lambda model: ranked[model].mean), "random", "copy"]:
+        parts = (study.over(FIVE, model, score) for score in (FIDELITY, COPIED, GAIN))
+        lines.append(
+            [
+                str(rank_among(ranked[model], ranked.values())) if model in ranked else "",
+                title(model),
+                study.given(FIVE, model),
+                with_spread(study.over(FIVE, model, RANKING)),
+                *(fixed(part and part.mean) for part in parts),
+                with_spread(study.over(FURTHER, model, RANKING)),
+            ]
         )
-        means = f"{fmean(overlaps):.0%}", _fixed(fmean(aucs))
-        lines.append([_title(model), *map(_fixed, errors), *means])
-    return _table(["error ↓ on", *DATASETS.values(), "real edges ↓", "link AUC ↑"], lines)
+    scores = ["score ↓", "fidelity error ↓", "copied ↓", "forecast gain ↑", "score on three more ↓"]
+    return table(["rank", "model", "given", *scores], lines, words=3)
 
 
-def by_dataset(study: Study, score: str, *controls: str) -> str:
+def by_dataset(study: Study, score: str, which: str, *others: str) -> str:
+    """``others`` are ``untrained``, ``controls`` or single controls, to show below the models."""
+    score, datasets = RANKING if score == "ranking" else score, _SETS[which]
+    names = [*MODELS, *(name for other in others for name in _PARTS.get(other, [other]))]
+    columns = []
+    for dataset in datasets:
+        found = {name: study.estimate(dataset, name, score) for name in names}
+        best = clear_best({name: found[name] for name in MODELS if found[name]}, better(score))
+        columns.append([with_spread(found[name], bold=name == best) for name in names])
     lines = [
-        [_title(model), *(_fixed(study.mean(dataset, model, score)) for dataset in DATASETS)]
-        for model in [*study.models, *controls]
+        [title(name), study.given(datasets, name), *cells]
+        for name, *cells in zip(names, *columns, strict=True)
     ]
     for key, name in [("original", "trained on the original"), ("edgebank", "EdgeBank")]:
-        values = [study.comparisons[dataset].beside(score, key) for dataset in DATASETS]
-        if None not in values:
-            lines.append([name, *map(_fixed, values)])
-    return _table([_score(score), *DATASETS.values()], lines)
+        values = [study.comparisons[dataset].beside(score, key) for dataset in datasets]
+        if score == AUC and None not in values:
+            lines.append([name, "", *(fixed(value, 3) for value in values)])
+    return table([with_arrow(score), "given", *datasets.values()], lines, words=2)
+
+
+def training(study: Study) -> str:
+    """Each network's fidelity error, untrained and trained. Bold is a clear lead."""
+
+    def both(dataset: str, model: str) -> str:
+        sides = {n: study.estimate(dataset, n, FIDELITY) for n in (f"{model}-untrained", model)}
+        best = clear_best(sides, "lower") if all(sides.values()) else None
+        texts = {name: fixed(found and found.mean) for name, found in sides.items()}
+        return " → ".join(f"**{text}**" if name == best else text for name, text in texts.items())
+
+    lines = [
+        [title(model), study.given(DATASETS, model), *(both(name, model) for name in DATASETS)]
+        for model in NETWORKS
+    ]
+    return table(["untrained → trained", "given", *DATASETS.values()], lines, words=2)
 
 
 def scores(study: Study, dataset: str, part: str) -> str:
-    mode = part.replace("controls", "full")
-    (table,) = (table for table in tables_of(study.comparisons[dataset]) if table.mode == mode)
-    names = [*study.models, "random"] if part == "full" else _COLUMNS[part]
-    places = [[row.name for row in table.rows].index(name) for name in names]
+    mode = "one-step" if part == "one-step" else "full"
+    (found,) = (each for each in tables_of(study.comparisons[dataset]) if each.mode == mode)
+    rows = [study.row(dataset, name, mode) for name in _PARTS[part]]
+    rows = [row for row in rows if len(row.samples) == len(row.results)]
+    places = [found.rows.index(row) for row in rows]
     lines = [
-        [_score(line.score), *(_cell(line.cells[place]) for place in places)]
-        for line in table.lines
+        [with_arrow(line.score), *(_cell(line.cells[place]) for place in places)]
+        for line in found.lines
         if not line.score.endswith("_std")
         and not line.score.startswith(("privacy/nndr_l", "privacy/nndr_ties"))
         and any(line.cells[place].estimate for place in places)
     ]
-    rows = [table.rows[place] for place in places]
-    titles = [_title(row.name) + ", tuned" * bool(row.first.tuned) for row in rows]
-    return _table([DATASETS[dataset], *titles], lines)
+    given = ["given", *(study.given([dataset], row.name, mode) for row in rows)]
+    return table([DATASETS[dataset], *(title(row.name) for row in rows)], [given, *lines])
+
+
+def missing(study: Study) -> str:
+    """Each model that lacks a result, and why."""
+    places: dict[tuple[str, str], list[str]] = {}
+    for dataset, comparison in study.comparisons.items():
+        for row in comparison.rows:
+            for (state, reason), count in failures_of(row).items():
+                fits = f" ({count} of {len(row.results)} fits, {row.mode})" * (state == "failed")
+                found = places.setdefault((title(row.name), reason), [])
+                found.append(DATASETS[dataset] + fits)
+    lines = [[name, ", ".join(dict.fromkeys(at)), why] for (name, why), at in places.items()]
+    return table(["model", "on", "why"], lines, words=3)
 
 
 def duel(study: Study, first: str, second: str, *modes: str) -> str:
-    """Two models in each mode."""
-    lines = [
-        [f"{title}, {mode}", *_duel(*(study.row(dataset, name, mode) for name in (first, second)))]
+    """Two models in each mode, on the study's datasets where both have results."""
+    pairs = {
+        f"{name}, {mode}": [study.row(dataset, model, mode) for model in (first, second)]
         for mode in modes
-        for dataset, title in DATASETS.items()
-    ]
-    return _table([f"{_title(first)} : {_title(second)}", "error ↓", "leads", "link AUC ↑"], lines)
+        for dataset, name in FIVE.items()
+    }
+    return _duels(f"{title(first)} : {title(second)}", pairs)
 
 
 def modes(study: Study) -> str:
-    lines = [
-        [
-            f"{_title(model)}, {title}",
-            *_duel(study.row(dataset, model, "one-step"), study.row(dataset, model)),
-            _fixed(study.mean(dataset, "previous", ERROR, "one-step"), 3),
-        ]
-        for model in ("damnets", "age")
-        for dataset, title in DATASETS.items()
-    ]
-    return _table(["one step : full", "error ↓", "leads", "link AUC ↑", "`previous`"], lines)
+    pairs = {
+        f"{title(model)}, {name}": [study.row(dataset, model, m) for m in ("one-step", "full")]
+        for model in ("damnets", "age", "age-plain")
+        for dataset, name in FIVE.items()
+    }
+    return _duels("one step : full", pairs)
 
 
 def privacy(study: Study, dataset: str) -> str:
     """Every side of privacy, for each model."""
-    names = ["nndr_dtw", "nndr_dtw_features", "snapshot_overlap", "pair_overlap", "membership_auc"]
-    rows = [study.row(dataset, model) for model in [*study.models, "markov", "random", "copy"]]
-    shown = [name for name in names if any(row.estimate(f"privacy/{name}") for row in rows)]
+    names = ["nndr_dtw", "nndr_dtw_features", "copied", "snapshot_overlap", "pair_overlap"]
+    rows = [study.row(dataset, model) for model in [*MODELS, "markov", "random", "copy"]]
+    scores = [f"privacy/{name}" for name in [*names, "membership_auc"]]
+    shown = [score for score in scores if any(row.estimate(score) for row in rows)]
     lines = [
-        [_title(row.name), *(_privacy_cell(row, f"privacy/{name}") for name in shown)]
+        [title(row.name), study.given([dataset], row.name), *(_privacy(row, s) for s in shown)]
         for row in rows
     ]
-    titles = [f"`{name}` {_arrow(f'privacy/{name}')}" for name in shown]
-    return _table([DATASETS[dataset], *titles], lines)
+    titles = [with_arrow(score).removeprefix("privacy/") for score in shown]
+    return table([DATASETS[dataset], "given", *titles], lines, words=2)
 
 
 def perturbation(study: Study, *columns: str) -> str:
@@ -114,113 +166,100 @@ def perturbation(study: Study, *columns: str) -> str:
         rows = study.sensitivity(dataset)
         titles.append(f"{DATASETS[dataset]}<br>{', '.join(kind)}")
         if kind == ["overlap"]:
-            cells.append([_fixed(row.scores[OVERLAP]) for row in rows])
+            cells.append([fixed(row.scores[OVERLAP]) for row in rows])
         else:
             name = f"privacy/nndr_{kind[1]}{_NNDR_INPUTS[kind[0]]}"
             cells.append([_over_nodes(r.scores[name], r.scores[f"{name}_std"]) for r in rows])
     rates = [f"{row.rate:.0%}" for row in rows]
-    return _table(["replaced", *titles], zip(rates, *cells, strict=True))
+    return table(["replaced", *titles], zip(rates, *cells, strict=True))
 
 
 def cost(study: Study) -> str:
     def cell(row: Row) -> str:
-        sample = fmean(result.cost["sample_cpu_seconds"] for result in row.samples)
-        times = row.first.cost["fit_cpu_seconds"], sample
-        return " + ".join(_fixed(seconds, 0 if seconds >= 10 else 1) for seconds in times)
+        if not row.samples:
+            return "-"
+        times = (fmean(_seconds([s], work) for s in row.samples) for work in ("fit", "sample"))
+        return " + ".join(fixed(seconds, 0 if seconds >= 10 else 1) for seconds in times)
 
-    lines = []
-    for model in study.models:
-        rows = [study.row(dataset, model) for dataset in DATASETS]
-        peak = max(result.cost["peak_memory_mb"] for row in rows for result in row.samples)
-        lines.append([_title(model), *map(cell, rows), f"{peak / 1000:.1f}"])
-    return _table(["fit + sample, CPU s", *DATASETS.values(), "peak GB"], lines)
+    lines = [[title(m), *(cell(study.row(dataset, m)) for dataset in DATASETS)] for m in MODELS]
+    return table(["fit + sample, CPU s", *DATASETS.values()], lines)
 
 
 def total_cost(study: Study) -> str:
     rows = [(name, row) for name in DATASETS for row in study.comparisons[name].rows]
-    cells = [result for _, row in rows for result in row.samples]
-    # One fit serves both modes.
-    fits = {(dataset, row.name): row.first for dataset, row in rows}.values()
-    minutes = [
-        f"{sum(result.cost[f'{work}_cpu_seconds'] for result in counted) / 60:.0f}"
-        for work, counted in [("fit", fits), ("sample", cells), ("score", cells)]
+    cells = [sample for _, row in rows for sample in row.samples]
+    # One fit, and one tuning, serves both modes.
+    fits = {(name, row.name, s.fit_seed): s for name, row in rows for s in row.samples}.values()
+    tunings = {(name, row.name): row.first.tuned for name, row in rows}.values()
+    seconds = [
+        sum(tuned.seconds for tuned in tunings if tuned),
+        *(_seconds(*each) for each in [(fits, "fit"), (cells, "sample"), (cells, "score")]),
     ]
-    titles = ["cells", "fitting, CPU min", "sampling", "scoring"]
-    return _table(titles, [[str(len(cells)), *minutes]])
+    titles = ["samples", "tuning, CPU min", "fitting", "sampling", "scoring"]
+    return table(titles, [[str(len(cells)), *(f"{each / 60:.0f}" for each in seconds)]], words=0)
 
 
-def budgets(study: Study, tuned_on: str, untuned_on: str) -> str:
-    lines = []
-    for model in study.models:
-        tuned, default = (study.row(dataset, model).first for dataset in (tuned_on, untuned_on))
-        length = [
-            f"{default.settings[k]} {k}" for k in ("steps", "epochs") if k in default.settings
-        ]
-        changed = [
-            name for name, value in tuned.settings.items() if value != default.settings[name]
-        ]
-        search, outcome = "0", "not tuned"
-        if tuned.tuned:
-            search = f"{tuned.tuned.trials} in {tuned.tuned.seconds:.0f} s"
-            outcome = f"{len(changed)} settings changed" if changed else "the defaults won"
-        lines.append([_title(model), ", ".join(length) or "counts only", search, outcome])
-    return _table(["model", "training, at most", "trials", "outcome"], lines)
+def trials(study: Study) -> str:
+    """A star marks where tuning found better settings than those that it began with."""
+    params = read_params(RESULTS_FOLDER.with_name("params.yaml"))
+
+    def cell(row: Row) -> str:
+        if not row.first.tuned:
+            return "-"
+        (untuned,) = params.contenders(row.name)
+        is_changed = not row.first.settings.items() <= untuned.settings.items()
+        return f"{row.first.tuned.trials}" + r"\*" * is_changed
+
+    lines = [[title(m), *(cell(study.row(dataset, m)) for dataset in DATASETS)] for m in MODELS]
+    return table(["trials", *DATASETS.values()], lines)
+
+
+def _seconds(results: Iterable[Result], work: str) -> float:
+    return sum(result.cost[f"{work}_cpu_seconds"] for result in results)
+
+
+def _duels(heading: str, pairs: Mapping[str, Sequence[Row]]) -> str:
+    lines = [
+        [name, *_duel(*rows)]
+        for name, rows in pairs.items()
+        if all(len(row.samples) == len(row.results) for row in rows)
+    ]
+    return table([heading, "error ↓", "leads", "copied ↓", "link AUC ↑"], lines)
 
 
 def _duel(first: Row, second: Row) -> list[str]:
-    """Their errors, in how many of its parts each clearly leads, and their AUCs."""
+    """Their errors, in how many of its parts each clearly leads, and their copying and AUCs."""
     sides = {"first": first, "second": second}
     leaders = [
         clear_best({side: row.estimate(part) for side, row in sides.items()}, "lower")
         for part in ERROR_PARTS
     ]
+    best = clear_best({side: row.estimate(ERROR) for side, row in sides.items()}, "lower")
+    errors = (with_spread(row.estimate(ERROR), bold=side == best) for side, row in sides.items())
     return [
-        " : ".join(_fixed(row.estimate(ERROR).mean, 3) for row in sides.values()),
+        " : ".join(errors),
         " : ".join(str(leaders.count(side)) for side in sides),
-        " : ".join(_fixed(row.estimate(AUC).mean) for row in sides.values()),
+        *(" : ".join(fixed(row.mean(score)) for row in sides.values()) for score in (COPIED, AUC)),
     ]
 
 
 def _cell(cell: Cell) -> str:
-    if cell.estimate is None:
-        return "-"
-    mean, spread = cell.estimate.mean, cell.estimate.spread
-    # Three significant digits, and the spread to the same place.
-    places = min(4, max(0, 2 - floor(log10(abs(mean))))) if abs(mean) > 1e-9 else 0
-    text = _fixed(mean, places)
-    if spread is not None and round(spread, places):
-        text += f" ±{_fixed(spread, places)}"
     is_estimate = any(note.startswith("Estimated") for note in cell.notes)
-    return "~" * is_estimate + (f"**{text}**" if cell.is_best else text)
+    return "~" * is_estimate + with_spread(cell.estimate, _places(cell.estimate), bold=cell.is_best)
 
 
-def _privacy_cell(row: Row, score: str) -> str:
+def _places(estimate: Estimate | None) -> int:
+    """For three significant digits."""
+    size = abs(estimate.mean) if estimate else 0
+    return min(4, max(0, 2 - floor(log10(size)))) if size > 1e-9 else 0
+
+
+def _privacy(row: Row, score: str) -> str:
     if (estimate := row.estimate(score)) is None:
         return "-"
     spread = row.estimate(f"{score}_std")
-    return _over_nodes(estimate.mean, spread.mean) if spread else _fixed(estimate.mean)
+    return _over_nodes(estimate.mean, spread.mean) if spread else fixed(estimate.mean)
 
 
 def _over_nodes(mean: float, deviation: float) -> str:
-    return f"{_fixed(mean)} ±{_fixed(deviation)}"
-
-
-def _fixed(value: float | None, places: int = 2) -> str:
-    return "-" if value is None else f"{value:z.{places}f}"
-
-
-def _title(model: str) -> str:
-    return MODELS.get(model, f"`{model}`")
-
-
-def _score(name: str) -> str:
-    return f"{name} {_arrow(name)}".strip()
-
-
-def _arrow(score: str) -> str:
-    return ARROWS[Catalogue().scores[score].better]
-
-
-def _table(titles: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
-    rule = ["---", *["--:"] * (len(titles) - 1)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in [titles, rule, *lines])
+    return f"{fixed(mean)} ±{fixed(deviation)}"
