@@ -91,8 +91,8 @@ bench: $(INSTALLED) ## Reproduce the times in docs/; the last takes most of an h
 	for part in speed structure private audit; do "$(BIN)/python" benchmarks/likeness.py $$part || exit; done
 	"$(BIN)/python" benchmarks/long_series.py
 	"$(BIN)/python" benchmarks/ledger_size.py --model
-	"$(BIN)/python" benchmarks/generators.py --models damnets --datasets england_covid \
-		--set preset=authors --set steps=0
+	for order in given degree neighbours; do "$(BIN)/python" benchmarks/generators.py \
+		--models damnets --datasets england_covid --set node_order=$$order || exit; done
 	"$(BIN)/python" benchmarks/scale.py --afresh
 
 install: $(INSTALLED) ## Only create .venv and install

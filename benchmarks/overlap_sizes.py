@@ -2,8 +2,8 @@
 
     python benchmarks/overlap_sizes.py
 
-They score `random`, on which no search ends early. Prints the table of docs/privacy.md, and exits
-with 1 if ten times the nodes cost over 25 times as much.
+They score `random`, on which no search ends early. docs/performance.md quotes the second row.
+It exits with 1 if ten times the nodes cost over 25 times as much.
 """
 
 import os
