@@ -12,17 +12,13 @@ import pytest
 
 import tggbench
 from tggbench.cli.main import main
-from tggbench.experiments import layout
 from tggbench.experiments.params import read_params
 from tggbench.experiments.records import cells_of
 
 PAPER = Path(__file__).parents[1] / "paper"
-DATASETS = ["england_covid", "insecta", "wiki_small", "bitcoin", "twitter_tennis"]
-ALWAYS = ["summary/error", "privacy/snapshot_overlap"]
-FIRST_SEED = ["utility/link_auc", "privacy/nndr_dtw", "kernel/mmd"]
-# The published results predate these.
-NEWER_MODELS = ("likeness", "likeness-private", "etn-gen", "mtm")
-NEWER_SCORES = ("privacy/copied", "privacy/verbatim_snapshots", "privacy/degree_series")
+PARAMS = read_params(PAPER / "params.yaml")
+ALWAYS = ["summary/error", "summary/fidelity_error", "privacy/copied", "privacy/snapshot_overlap"]
+FIRST_FIT = ["utility/link_auc", "privacy/nndr_dtw", "kernel/mmd"]
 
 
 def published(name):
@@ -36,15 +32,17 @@ def run(*arguments):
     assert ended.value.code == 0
 
 
-@pytest.mark.parametrize("name", DATASETS)
+@pytest.mark.parametrize("name", PARAMS.grid.datasets)
 def test_no_cell_is_missing_and_each_has_the_settings_of_the_profile(name):
-    params, records = read_params(PAPER / "params.yaml"), published(name)
-    has_rows = {model for model, _, _ in records}
-    for group in (g for g in params.groups if g in has_rows or g not in NEWER_MODELS):
-        for cell, contender in cells_of(params, name, group).items():
+    records = published(name)
+    for group in PARAMS.groups:
+        for cell, contender in cells_of(PARAMS, name, group).items():
             record = records.pop((cell.model, cell.mode, cell.seed))
             assert record["settings"].items() <= contender.settings.items()
-            for score in ALWAYS + FIRST_SEED * (cell.seed == 0):
+            if record["state"] != "ok":
+                assert record["reason"] in (PAPER.parent / "docs/results/budgets.md").read_text()
+                continue
+            for score in ALWAYS + FIRST_FIT * (cell.fit_seed == 0):
                 assert record["scores"][score] is not None, (cell, score)
             assert "portrait" not in record["details"]
     assert records == {}
@@ -57,14 +55,13 @@ def test_the_tables_in_the_docs_are_those_of_the_result_files():
 
 
 @pytest.mark.parametrize("name", ["england_covid", "wiki_small"])
-@pytest.mark.parametrize("model", ["dymond", "rewire"])
+@pytest.mark.parametrize("model", ["dymond", "likeness", "rewire"])
 def test_this_code_still_gives_the_published_scores(dataset, name, model):
     real, record = dataset(name), published(name)[model, "full", 1]
     generator = tggbench.generator(model, **record["settings"]).fit(real, seed=record["fit_seed"])
     scores = tggbench.evaluate(real, generator.sample(1), record["evaluation"]["metrics"]).scores
     assert real.fingerprint == record["data_hash"]
-    older = {score: value for score, value in scores.items() if score not in NEWER_SCORES}
-    assert older == pytest.approx({score: record["scores"][score] for score in older}, abs=1e-6)
+    assert scores == pytest.approx(record["scores"], abs=1e-6)
 
 
 def test_a_new_generator_joins_the_published_table(dataset, tmp_path, monkeypatch, capsys):
@@ -79,24 +76,27 @@ def test_a_new_generator_joins_the_published_table(dataset, tmp_path, monkeypatc
     assert {"mine.csv", "tigger", "d2g2", "random"} <= {line["model"] for line in lines}
 
 
-def test_a_run_with_the_newer_models_is_published(tmp_path):
+def test_a_changed_result_puts_the_tables_and_the_figure_out_of_date(tmp_path):
     paper = shutil.copytree(PAPER, tmp_path / "paper", ignore=shutil.ignore_patterns("outputs"))
-    (tmp_path / "docs").mkdir()
-    for page in ("README.md", "docs/results.md"):
-        shutil.copy(PAPER.parent / page, tmp_path / page)
-    run = tggbench.Results.load(*(PAPER / "results").glob("*.json"))
-    stand_ins = [
-        result.model_copy(update={"model": model, "tuned": None})
-        for result in run
-        for model in NEWER_MODELS
-        if result.model == "dymond"
-    ]
-    older = [result for result in run if result.model not in NEWER_MODELS]
-    tggbench.Results([*older, *stand_ins], {}, run.analyses).save(paper / layout.TIMED_RESULTS)
-    subprocess.run([sys.executable, paper / "publish.py", "--collect"], check=True)
+    shutil.copytree(PAPER.parent / "docs", tmp_path / "docs")
+    shutil.copy(PAPER.parent / "README.md", tmp_path)
+    content = json.loads((paper / "results/bitcoin.json").read_text())
+    for record in content["results"]:
+        if record["model"] == "likeness":
+            record["scores"]["privacy/copied"] = 1.0
+    (paper / "results/bitcoin.json").write_text(json.dumps(content))
 
-    readme = (tmp_path / "README.md").read_text()
-    rows = dict(re.findall(r"^\| (DYMOND|MTM|Likeness, epsilon 3) \|(.*)", readme, re.MULTILINE))
-    assert rows["MTM"] == rows["Likeness, epsilon 3"] == rows["DYMOND"]
-    assert "no published results" not in readme
-    assert "| MTM | counts only | 0 | not tuned |" in (tmp_path / "docs/results.md").read_text()
+    command = [sys.executable, paper / "publish.py", "--check"]
+    ended = subprocess.run(command, capture_output=True, text=True)
+    assert ended.returncode == 1
+    for stale in ("README.md", "bitcoin.md", "headline.svg"):
+        assert stale in ended.stderr
+    assert "insecta.md" not in ended.stderr
+
+
+def test_the_headline_is_the_mean_of_the_records():
+    datasets = ["england_covid", "insecta", "wiki_small", "bitcoin", "twitter_tennis"]
+    scores = [published(name)["tigger", "full", fit]["scores"] for name in datasets for fit in range(3)]
+    mean = sum(s["summary/fidelity_error"] + s["privacy/copied"] for s in scores) / len(scores)
+    (row,) = re.findall(r"\| TIGGER \|.*", (PAPER.parent / "README.md").read_text())
+    assert f"| {mean:.3f} ±" in row

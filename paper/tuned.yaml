@@ -1,0 +1,376 @@
+# `make tune` writes the best settings here. They override what params.yaml held then (`over`),
+# but not a value that you give it later. To go back to params.yaml, replace an entry by {}.
+format: tggbench-tuned
+version: 2
+datasets:
+  england_covid:
+    tigger:
+      settings:
+        epochs: 8
+        learning_rate: 0.0012555291906839385
+        window: 12
+        walk_length: 6
+        embedding_size: 128
+        time_size: 32
+        components: 32
+        walks_per_event: 9.170310872426896
+        sample_steps: 2
+        width: 128
+        layers: 1
+      trials: 3
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.7
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over:
+        epochs: 10
+    tigger-i:
+      settings:
+        epochs: 8
+        learning_rate: 0.01
+        window: 6
+        walk_length: 4
+        embedding_size: 32
+        time_size: 16
+        components: 8
+        walks_per_event: 10.0
+        sample_steps: 2
+        clusters: 500
+        kl_weight: 1e-05
+        width: 128
+        layers: 1
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.2
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over:
+        epochs: 8
+        embedding_steps: 150
+        wgan_steps: 300
+    damnets:
+      settings:
+        encoder_heads: 1
+        dropout: 0.25
+        learning_rate: 0.01
+        weight_decay: 0.1
+        width: 32
+        encoder_layers: 1
+        layers: 2
+        batch_work: 2000
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.3
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over: {}
+    age:
+      settings:
+        heads: 8
+        dropout: 0.03136174536584839
+        learning_rate: 0.00031147730091020983
+        weight_decay: 0.011775484196575278
+        feature_weight: 2.5948485391570495
+        width: 64
+        layers: 2
+        batch_size: 4
+      trials: 4
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.3
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over:
+        steps: 200
+    age-plain:
+      settings:
+        heads: 8
+        dropout: 0.26008499688909703
+        learning_rate: 0.0017658764619197696
+        weight_decay: 0.00014317673232697742
+        feature_weight: 3.781727177964966
+        width: 64
+        layers: 2
+        batch_size: 4
+      trials: 5
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.9
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over:
+        generator: age
+        variant: plain
+        steps: 200
+    d2g2:
+      settings:
+        inference: factorised
+        static_size: 242
+        step_size: 24
+        learning_rate: 0.003934044425056522
+        table_learning_rate: 0.011270871078488454
+        kl_weight: 2.5785058024054113
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 5
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over:
+        steps: 400
+    d2g2-paper:
+      settings:
+        inference: factorised
+        static_size: 242
+        step_size: 24
+        learning_rate: 0.003934044425056522
+        table_learning_rate: 0.011270871078488454
+        kl_weight: 2.5785058024054113
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 6
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over:
+        generator: d2g2
+        prior: isotropic
+        static_from: prior
+        steps: 400
+    dymond:
+      settings:
+        rate_scale: 4.682888941887465
+        arrivals: exponential
+        activity_weight: true
+        spend_roles: true
+      trials: 28
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.5
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over: {}
+    likeness:
+      settings:
+        communities: 6
+        effort: 0.79304097399555
+        heat: 0.0010890157072424936
+        carry: 0.1264706171393711
+      trials: 20
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.2
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over: {}
+    likeness-private: {}
+    etn-gen:
+      settings:
+        k: 5
+        alpha: 0.6424452864135233
+        unseen: rates
+      trials: 51
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.2
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over: {}
+    mtm:
+      settings:
+        l_max: 4
+        delta_scale: 1.0
+        extend: all
+      trials: 46
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        c9d1c177ee52afb27584bccc89aa6b5fb10680e997bf40d212a3b576c2764034
+      over: {}
+    tigger-untrained: {}
+    tigger-i-untrained: {}
+    damnets-untrained: {}
+    age-untrained: {}
+    d2g2-untrained: {}
+  wiki_small:
+    tigger:
+      settings:
+        epochs: 7
+        learning_rate: 0.001406481022492468
+        window: 2
+        walk_length: 5
+        embedding_size: 64
+        time_size: 16
+        components: 8
+        walks_per_event: 13.141673084534538
+        sample_steps: 1
+        width: 128
+        layers: 1
+      trials: 5
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        94263c52880c68e25a1b55ff837e02f415eb77f774fa5dd7cc54827c3ea22138
+      over:
+        epochs: 10
+    tigger-i:
+      settings:
+        epochs: 8
+        learning_rate: 0.01
+        window: 6
+        walk_length: 4
+        embedding_size: 32
+        time_size: 16
+        components: 8
+        walks_per_event: 10.0
+        sample_steps: 2
+        clusters: 500
+        kl_weight: 1e-05
+        width: 128
+        layers: 1
+      trials: 3
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.3
+      data_hash: 
+        94263c52880c68e25a1b55ff837e02f415eb77f774fa5dd7cc54827c3ea22138
+      over:
+        epochs: 8
+        embedding_steps: 150
+        wgan_steps: 300
+    damnets:
+      settings:
+        encoder_heads: 1
+        dropout: 0.25
+        learning_rate: 0.01
+        weight_decay: 0.1
+        width: 32
+        encoder_layers: 1
+        layers: 2
+        batch_work: 2000
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.6
+      data_hash: 
+        94263c52880c68e25a1b55ff837e02f415eb77f774fa5dd7cc54827c3ea22138
+      over: {}
+    age: {}
+    age-plain: {}
+    d2g2: {}
+    d2g2-paper: {}
+    dymond: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}
+    tigger-untrained: {}
+    tigger-i-untrained: {}
+    damnets-untrained: {}
+    age-untrained: {}
+    d2g2-untrained: {}
+  insecta:
+    tigger: {}
+    tigger-i: {}
+    damnets: {}
+    age: {}
+    age-plain: {}
+    d2g2: {}
+    d2g2-paper: {}
+    dymond: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}
+    tigger-untrained: {}
+    tigger-i-untrained: {}
+    damnets-untrained: {}
+    age-untrained: {}
+    d2g2-untrained: {}
+  bitcoin:
+    tigger: {}
+    tigger-i: {}
+    damnets: {}
+    age: {}
+    age-plain: {}
+    d2g2: {}
+    d2g2-paper: {}
+    dymond: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}
+    tigger-untrained: {}
+    tigger-i-untrained: {}
+    damnets-untrained: {}
+    age-untrained: {}
+    d2g2-untrained: {}
+  twitter_tennis:
+    tigger: {}
+    tigger-i: {}
+    damnets: {}
+    age: {}
+    age-plain: {}
+    d2g2: {}
+    d2g2-paper: {}
+    dymond: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}
+    tigger-untrained: {}
+    tigger-i-untrained: {}
+    damnets-untrained: {}
+    age-untrained: {}
+    d2g2-untrained: {}
+  collegemsg:
+    tigger: {}
+    tigger-i: {}
+    damnets: {}
+    age: {}
+    age-plain: {}
+    d2g2: {}
+    d2g2-paper: {}
+    dymond: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}
+    tigger-untrained: {}
+    tigger-i-untrained: {}
+    damnets-untrained: {}
+    age-untrained: {}
+    d2g2-untrained: {}
+  high_school:
+    tigger: {}
+    tigger-i: {}
+    damnets: {}
+    age: {}
+    age-plain: {}
+    d2g2: {}
+    d2g2-paper: {}
+    dymond: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}
+    tigger-untrained: {}
+    tigger-i-untrained: {}
+    damnets-untrained: {}
+    age-untrained: {}
+    d2g2-untrained: {}
+  primary_school:
+    tigger: {}
+    tigger-i: {}
+    damnets: {}
+    age: {}
+    age-plain: {}
+    d2g2: {}
+    d2g2-paper: {}
+    dymond: {}
+    likeness: {}
+    likeness-private: {}
+    etn-gen: {}
+    mtm: {}
+    tigger-untrained: {}
+    tigger-i-untrained: {}
+    damnets-untrained: {}
+    age-untrained: {}
+    d2g2-untrained: {}
