@@ -1,4 +1,4 @@
-"""Fit time, sampling time, peak memory and fidelity of each model, at default settings.
+"""Fit time, sampling time, peak memory, fidelity and copying of each model at its defaults.
 
     python benchmarks/generators.py [--models age,d2g2] [--datasets bitcoin] [--set steps=0]
 
@@ -22,6 +22,11 @@ def cpu_seconds(work):
     return work(), round(time.process_time() - start, 2)
 
 
+def scores_of(scores):
+    names = "summary/error", "privacy/copied", "privacy/snapshot_overlap", "privacy/pair_overlap"
+    return {name.split("/")[1]: scores.get(name) for name in names}
+
+
 def measure(name, dataset, settings):
     import tggbench
     from tggbench.experiments.running.isolation import peak_memory_mb
@@ -34,7 +39,7 @@ def measure(name, dataset, settings):
     model, fit_seconds = cpu_seconds(lambda: kind(**settings).fit(real, device="cpu"))
     samples = {mode: cpu_seconds(lambda m=mode: model.sample(0, mode=m)) for mode in model.modes}
     peak = round(peak_memory_mb())
-    evaluator = tggbench.Evaluator(real, "quality,temporal")
+    evaluator = tggbench.Evaluator(real, "quality,temporal,overlap")
     return [
         {
             "model": name,
@@ -44,7 +49,7 @@ def measure(name, dataset, settings):
             "sample_seconds": seconds,
             "peak_mb": peak,
             "edges_to_real": round(sample.num_edges / real.num_edges, 3),
-            "error": evaluator.evaluate(sample).scores["summary/error"],
+            **scores_of(evaluator.evaluate(sample).scores),
             "steps": model.curves.get("step", [None])[-1],
             "info": sample.info,
         }

@@ -252,33 +252,298 @@ datasets:
       data_hash: 
         94263c52880c68e25a1b55ff837e02f415eb77f774fa5dd7cc54827c3ea22138
       over: {}
-    age: {}
+    age:
+      settings:
+        heads: 4
+        dropout: 0.1853652556073306
+        learning_rate: 0.00034649480178938064
+        weight_decay: 0.011855677358926106
+        feature_weight: 1.421907222805055
+        width: 64
+        layers: 2
+        batch_size: 4
+      trials: 4
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.5
+      data_hash: 
+        94263c52880c68e25a1b55ff837e02f415eb77f774fa5dd7cc54827c3ea22138
+      over:
+        steps: 200
     age-plain: {}
-    d2g2: {}
-    d2g2-paper: {}
-    dymond: {}
-    likeness: {}
+    d2g2:
+      settings:
+        inference: factorised
+        static_size: 242
+        step_size: 24
+        learning_rate: 0.003934044425056522
+        table_learning_rate: 0.011270871078488454
+        kl_weight: 2.5785058024054113
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 6
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        94263c52880c68e25a1b55ff837e02f415eb77f774fa5dd7cc54827c3ea22138
+      over:
+        steps: 400
+    d2g2-paper:
+      settings:
+        inference: factorised
+        static_size: 32
+        step_size: 16
+        learning_rate: 0.003
+        table_learning_rate: 0.05
+        kl_weight: 1.0
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 7
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        94263c52880c68e25a1b55ff837e02f415eb77f774fa5dd7cc54827c3ea22138
+      over:
+        generator: d2g2
+        prior: isotropic
+        static_from: prior
+        steps: 400
+    dymond:
+      settings:
+        rate_scale: 2.65015054472613
+        arrivals: exponential
+        activity_weight: false
+        spend_roles: false
+      trials: 61
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.8
+      data_hash: 
+        94263c52880c68e25a1b55ff837e02f415eb77f774fa5dd7cc54827c3ea22138
+      over: {}
+    likeness:
+      settings:
+        communities: 19
+        effort: 0.32366044772982705
+        heat: 0.0009357011475752154
+        carry: 0.42324458338134385
+      trials: 62
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        94263c52880c68e25a1b55ff837e02f415eb77f774fa5dd7cc54827c3ea22138
+      over: {}
     likeness-private: {}
-    etn-gen: {}
-    mtm: {}
+    etn-gen:
+      settings:
+        k: 4
+        alpha: 0.4887791062846663
+        unseen: rates
+      trials: 85
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        94263c52880c68e25a1b55ff837e02f415eb77f774fa5dd7cc54827c3ea22138
+      over: {}
+    mtm:
+      settings:
+        l_max: 2
+        delta_scale: 0.11835223503658383
+        extend: all
+      trials: 81
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        94263c52880c68e25a1b55ff837e02f415eb77f774fa5dd7cc54827c3ea22138
+      over: {}
     tigger-untrained: {}
     tigger-i-untrained: {}
     damnets-untrained: {}
     age-untrained: {}
     d2g2-untrained: {}
   insecta:
-    tigger: {}
-    tigger-i: {}
-    damnets: {}
-    age: {}
-    age-plain: {}
-    d2g2: {}
-    d2g2-paper: {}
-    dymond: {}
-    likeness: {}
+    tigger:
+      settings:
+        epochs: 10
+        learning_rate: 0.01
+        window: 6
+        walk_length: 4
+        embedding_size: 64
+        time_size: 16
+        components: 8
+        walks_per_event: 10.0
+        sample_steps: 2
+        width: 128
+        layers: 1
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 50.5
+      data_hash: 
+        5e97c6b971900d1e2bd09bd9571c191b8374a408b6f5e965251c554c79003323
+      over:
+        epochs: 10
+    tigger-i:
+      settings:
+        epochs: 8
+        learning_rate: 0.0029592995110404355
+        window: 12
+        walk_length: 3
+        embedding_size: 128
+        time_size: 16
+        components: 8
+        walks_per_event: 8.452668351356927
+        sample_steps: 2
+        clusters: 87
+        kl_weight: 0.004119394220172115
+        width: 128
+        layers: 1
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 50.9
+      data_hash: 
+        5e97c6b971900d1e2bd09bd9571c191b8374a408b6f5e965251c554c79003323
+      over:
+        epochs: 8
+        embedding_steps: 150
+        wgan_steps: 300
+    damnets:
+      settings:
+        encoder_heads: 1
+        dropout: 0.25
+        learning_rate: 0.01
+        weight_decay: 0.1
+        width: 32
+        encoder_layers: 1
+        layers: 2
+        batch_work: 2000
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 61.5
+      data_hash: 
+        5e97c6b971900d1e2bd09bd9571c191b8374a408b6f5e965251c554c79003323
+      over: {}
+    age:
+      settings:
+        heads: 4
+        dropout: 0.1
+        learning_rate: 0.005
+        weight_decay: 0.01
+        feature_weight: 1.0
+        width: 64
+        layers: 2
+        batch_size: 4
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 48.2
+      data_hash: 
+        5e97c6b971900d1e2bd09bd9571c191b8374a408b6f5e965251c554c79003323
+      over:
+        steps: 200
+    age-plain:
+      settings:
+        heads: 8
+        dropout: 0.03136174536584839
+        learning_rate: 0.00031147730091020983
+        weight_decay: 0.011775484196575278
+        feature_weight: 2.5948485391570495
+        width: 64
+        layers: 2
+        batch_size: 4
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 42.0
+      data_hash: 
+        5e97c6b971900d1e2bd09bd9571c191b8374a408b6f5e965251c554c79003323
+      over:
+        generator: age
+        variant: plain
+        steps: 200
+    d2g2:
+      settings:
+        inference: factorised
+        static_size: 32
+        step_size: 16
+        learning_rate: 0.003
+        table_learning_rate: 0.05
+        kl_weight: 1.0
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 3
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 46.8
+      data_hash: 
+        5e97c6b971900d1e2bd09bd9571c191b8374a408b6f5e965251c554c79003323
+      over:
+        steps: 400
+    d2g2-paper:
+      settings:
+        inference: factorised
+        static_size: 237
+        step_size: 4
+        learning_rate: 0.0008306269894892768
+        table_learning_rate: 0.0490146897461686
+        kl_weight: 2.1752300996621465
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 3
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 44.5
+      data_hash: 
+        5e97c6b971900d1e2bd09bd9571c191b8374a408b6f5e965251c554c79003323
+      over:
+        generator: d2g2
+        prior: isotropic
+        static_from: prior
+        steps: 400
+    dymond:
+      settings:
+        rate_scale: 1.8292962293073727
+        arrivals: shuffled
+        activity_weight: true
+        spend_roles: false
+      trials: 5
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 47.1
+      data_hash: 
+        5e97c6b971900d1e2bd09bd9571c191b8374a408b6f5e965251c554c79003323
+      over: {}
+    likeness:
+      settings:
+        communities: 47
+        effort: 0.5308949098879708
+        heat: 0.04501718253892929
+        carry: 0.06272349073169678
+      trials: 5
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 43.8
+      data_hash: 
+        5e97c6b971900d1e2bd09bd9571c191b8374a408b6f5e965251c554c79003323
+      over: {}
     likeness-private: {}
-    etn-gen: {}
-    mtm: {}
+    etn-gen:
+      settings:
+        k: 5
+        alpha: 0.7442671442239965
+        unseen: rates
+      trials: 10
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 43.0
+      data_hash: 
+        5e97c6b971900d1e2bd09bd9571c191b8374a408b6f5e965251c554c79003323
+      over: {}
+    mtm:
+      settings:
+        l_max: 3
+        delta_scale: 2.4806198514936018
+        extend: all
+      trials: 6
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 44.6
+      data_hash: 
+        5e97c6b971900d1e2bd09bd9571c191b8374a408b6f5e965251c554c79003323
+      over: {}
     tigger-untrained: {}
     tigger-i-untrained: {}
     damnets-untrained: {}
