@@ -1,7 +1,7 @@
 """Write the docs' tables and the headline figure from the files in paper/results.
 
-A table goes between the lines ``<!-- table: NAME ARGUMENTS -->`` and ``<!-- end -->`` of a page, and
-NAME is a function in tables.py. Each dataset's page is written whole.
+A table goes between the lines ``<!-- table: NAME ARGUMENTS -->`` and ``<!-- end -->`` of a page,
+and NAME is a function in tables.py. Each dataset's page is written whole.
 """
 
 import argparse
@@ -38,9 +38,10 @@ _SECTIONS = {
 _OPENING = """\
 # {title}
 
-Every [score](../scores.md) on [`{name}`](../datasets.md), written by `make results` from `paper/results/{name}.json`.
-[The results](../results.md#reading-the-tables) say how to read them. Bold marks a model that leads every other, untrained ones included,
-and `~` an estimate. A model that [has no result](budgets.md#missing-results) here has no column.
+Every [score](../scores.md) on [`{name}`](../datasets.md), written by `make results` from
+`paper/results/{name}.json`. [The results](../results.md#reading-the-tables) say how to read them.
+Here an untrained network can take the lead too. A model that
+[has no result](budgets.md#missing-results) has no column.
 """
 
 

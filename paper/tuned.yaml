@@ -550,10 +550,83 @@ datasets:
     age-untrained: {}
     d2g2-untrained: {}
   bitcoin:
-    tigger: {}
-    tigger-i: {}
-    damnets: {}
-    age: {}
+    tigger:
+      settings:
+        epochs: 10
+        learning_rate: 0.0029592995110404355
+        window: 12
+        walk_length: 3
+        embedding_size: 128
+        time_size: 16
+        components: 8
+        walks_per_event: 8.452668351356927
+        sample_steps: 2
+        width: 128
+        layers: 1
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 44.9
+      data_hash: 
+        4baae7c06ab8bbeaace98537281843f0db15d8cf6fd9bd1000602f39c51c91c9
+      over:
+        epochs: 10
+    tigger-i:
+      settings:
+        epochs: 8
+        learning_rate: 0.01
+        window: 6
+        walk_length: 4
+        embedding_size: 32
+        time_size: 16
+        components: 8
+        walks_per_event: 10.0
+        sample_steps: 2
+        clusters: 500
+        kl_weight: 1e-05
+        width: 128
+        layers: 1
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.5
+      data_hash: 
+        4baae7c06ab8bbeaace98537281843f0db15d8cf6fd9bd1000602f39c51c91c9
+      over:
+        epochs: 8
+        embedding_steps: 150
+        wgan_steps: 300
+    damnets:
+      settings:
+        encoder_heads: 1
+        dropout: 0.25
+        learning_rate: 0.01
+        weight_decay: 0.1
+        width: 32
+        encoder_layers: 1
+        layers: 2
+        batch_work: 2000
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 57.3
+      data_hash: 
+        4baae7c06ab8bbeaace98537281843f0db15d8cf6fd9bd1000602f39c51c91c9
+      over: {}
+    age:
+      settings:
+        heads: 8
+        dropout: 0.03136174536584839
+        learning_rate: 0.00031147730091020983
+        weight_decay: 0.011775484196575278
+        feature_weight: 2.5948485391570495
+        width: 64
+        layers: 2
+        batch_size: 4
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 47.8
+      data_hash: 
+        4baae7c06ab8bbeaace98537281843f0db15d8cf6fd9bd1000602f39c51c91c9
+      over:
+        steps: 200
     age-plain: {}
     d2g2: {}
     d2g2-paper: {}

@@ -96,7 +96,9 @@ def test_a_changed_result_puts_the_tables_and_the_figure_out_of_date(tmp_path):
 
 def test_the_headline_is_the_mean_of_the_records():
     datasets = ["england_covid", "insecta", "wiki_small", "bitcoin", "twitter_tennis"]
-    scores = [published(name)["tigger", "full", fit]["scores"] for name in datasets for fit in range(3)]
+    scores = [
+        published(name)["tigger", "full", fit]["scores"] for name in datasets for fit in range(3)
+    ]
     mean = sum(s["summary/fidelity_error"] + s["privacy/copied"] for s in scores) / len(scores)
     (row,) = re.findall(r"\| TIGGER \|.*", (PAPER.parent / "README.md").read_text())
     assert f"| {mean:.3f} ±" in row

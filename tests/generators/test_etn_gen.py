@@ -187,7 +187,9 @@ def test_mistakes(mistake, message):
         ("insecta", 167_201, 14_635, 0.95),
     ],
 )
-def test_its_sizes_on_real_data_under_either_rule_for_unseen_pasts(dataset, name, rates, drop, unseen):
+def test_its_sizes_on_real_data_under_either_rule_for_unseen_pasts(
+    dataset, name, rates, drop, unseen
+):
     sample = EtnGen().fit(dataset(name)).sample()
     assert (sample.num_edges, round(sample.info["unseen_pasts"], 2)) == (rates, unseen)
     assert EtnGen(unseen="drop").fit(dataset(name)).sample().num_edges == drop
