@@ -628,26 +628,215 @@ datasets:
       over:
         steps: 200
     age-plain: {}
-    d2g2: {}
-    d2g2-paper: {}
-    dymond: {}
-    likeness: {}
+    d2g2:
+      settings:
+        inference: factorised
+        static_size: 32
+        step_size: 16
+        learning_rate: 0.003
+        table_learning_rate: 0.05
+        kl_weight: 1.0
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        4baae7c06ab8bbeaace98537281843f0db15d8cf6fd9bd1000602f39c51c91c9
+      over:
+        steps: 400
+    d2g2-paper:
+      settings:
+        inference: factorised
+        static_size: 242
+        step_size: 24
+        learning_rate: 0.003934044425056522
+        table_learning_rate: 0.011270871078488454
+        kl_weight: 2.5785058024054113
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 3
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.2
+      data_hash: 
+        4baae7c06ab8bbeaace98537281843f0db15d8cf6fd9bd1000602f39c51c91c9
+      over:
+        generator: d2g2
+        prior: isotropic
+        static_from: prior
+        steps: 400
+    dymond:
+      settings:
+        rate_scale: 3.488401028099917
+        arrivals: exponential
+        activity_weight: false
+        spend_roles: true
+      trials: 18
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 42.0
+      data_hash: 
+        4baae7c06ab8bbeaace98537281843f0db15d8cf6fd9bd1000602f39c51c91c9
+      over: {}
+    likeness:
+      settings:
+        communities: 46
+        effort: 0.8913745290367898
+        heat: 0.04074786559385544
+        carry: 0.2886198297785768
+      trials: 13
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 41.8
+      data_hash: 
+        4baae7c06ab8bbeaace98537281843f0db15d8cf6fd9bd1000602f39c51c91c9
+      over: {}
     likeness-private: {}
-    etn-gen: {}
-    mtm: {}
+    etn-gen:
+      settings:
+        k: 4
+        alpha: 0.434697460374492
+        unseen: drop
+      trials: 26
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        4baae7c06ab8bbeaace98537281843f0db15d8cf6fd9bd1000602f39c51c91c9
+      over: {}
+    mtm:
+      settings:
+        l_max: 2
+        delta_scale: 0.17585648307970167
+        extend: all
+      trials: 24
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.0
+      data_hash: 
+        4baae7c06ab8bbeaace98537281843f0db15d8cf6fd9bd1000602f39c51c91c9
+      over: {}
     tigger-untrained: {}
     tigger-i-untrained: {}
     damnets-untrained: {}
     age-untrained: {}
     d2g2-untrained: {}
   twitter_tennis:
-    tigger: {}
-    tigger-i: {}
-    damnets: {}
-    age: {}
+    tigger:
+      settings:
+        epochs: 10
+        learning_rate: 0.0029592995110404355
+        window: 12
+        walk_length: 3
+        embedding_size: 128
+        time_size: 16
+        components: 8
+        walks_per_event: 8.452668351356927
+        sample_steps: 2
+        width: 128
+        layers: 1
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.7
+      data_hash: 
+        3988846bb4dc2a9988203ab888954063a3217cb48ca934964d6909c575ce1048
+      over:
+        epochs: 10
+    tigger-i:
+      settings:
+        epochs: 8
+        learning_rate: 0.01
+        window: 6
+        walk_length: 4
+        embedding_size: 32
+        time_size: 16
+        components: 8
+        walks_per_event: 10.0
+        sample_steps: 2
+        clusters: 500
+        kl_weight: 1e-05
+        width: 128
+        layers: 1
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 44.3
+      data_hash: 
+        3988846bb4dc2a9988203ab888954063a3217cb48ca934964d6909c575ce1048
+      over:
+        epochs: 8
+        embedding_steps: 150
+        wgan_steps: 300
+    damnets:
+      settings:
+        encoder_heads: 1
+        dropout: 0.25
+        learning_rate: 0.01
+        weight_decay: 0.1
+        width: 32
+        encoder_layers: 1
+        layers: 2
+        batch_work: 2000
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.6
+      data_hash: 
+        3988846bb4dc2a9988203ab888954063a3217cb48ca934964d6909c575ce1048
+      over: {}
+    age:
+      settings:
+        heads: 4
+        dropout: 0.1
+        learning_rate: 0.005
+        weight_decay: 0.01
+        feature_weight: 1.0
+        width: 64
+        layers: 2
+        batch_size: 4
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 42.0
+      data_hash: 
+        3988846bb4dc2a9988203ab888954063a3217cb48ca934964d6909c575ce1048
+      over:
+        steps: 200
     age-plain: {}
-    d2g2: {}
-    d2g2-paper: {}
+    d2g2:
+      settings:
+        inference: factorised
+        static_size: 32
+        step_size: 16
+        learning_rate: 0.003
+        table_learning_rate: 0.05
+        kl_weight: 1.0
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.3
+      data_hash: 
+        3988846bb4dc2a9988203ab888954063a3217cb48ca934964d6909c575ce1048
+      over:
+        steps: 400
+    d2g2-paper:
+      settings:
+        inference: factorised
+        static_size: 32
+        step_size: 16
+        learning_rate: 0.003
+        table_learning_rate: 0.05
+        kl_weight: 1.0
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.5
+      data_hash: 
+        3988846bb4dc2a9988203ab888954063a3217cb48ca934964d6909c575ce1048
+      over:
+        generator: d2g2
+        prior: isotropic
+        static_from: prior
+        steps: 400
     dymond: {}
     likeness: {}
     likeness-private: {}
