@@ -16,8 +16,9 @@ import numpy as np
 
 import tggbench
 
-STUDY = ("england_covid", "insecta", "wiki_small", "bitcoin", "twitter_tennis")
-UNSEEN = ("collegemsg",)  # the schools drop their empty hours, which a private fit refuses
+# Bitcoin and the schools drop their empty snapshots, which a private fit refuses.
+STUDY = ("england_covid", "insecta", "wiki_small", "twitter_tennis")
+UNSEEN = ("collegemsg",)
 FITS = 3
 
 

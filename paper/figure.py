@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.transforms import Bbox
-from study import CONTROLS, FIVE, MODELS, Study, title
+from study import CONTROLS, MODELS, Study, coverage, title
 
 from tggbench.report.canvas import CONTROL, GENERATED, REAL, house_style, new_axes
 from tggbench.report.ranking import COPIED, FIDELITY
@@ -37,9 +37,9 @@ def points_of(study: Study) -> list[Point]:
     points = []
     ours, published, controls = _KINDS
     for name in [*MODELS, *CONTROLS]:
-        held = [dataset for dataset in FIVE if study.estimate(dataset, name, COPIED)]
+        held = study.scored_on(name)
         means = (fmean(study.mean(d, name, score) for d in held) for score in (COPIED, FIDELITY))
-        label = title(name).strip("`") + f", {len(held)} of 5" * (len(held) < len(FIVE))
+        label = title(name).strip("`") + coverage(held)
         kind = controls if name in CONTROLS else ours if name.startswith("likeness") else published
         points.append(Point(label, kind, *(round(mean, 4) for mean in means)))
     return points

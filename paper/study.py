@@ -85,6 +85,10 @@ class Study:
             return None
         return Estimate((*map(fmean, zip(*(each.values for each in found), strict=True)),))
 
+    def scored_on(self, model: str) -> list[str]:
+        """Which of the five datasets it has a ranking score on."""
+        return [dataset for dataset in FIVE if self.estimate(dataset, model, RANKING)]
+
     def given(self, datasets: Iterable[str], model: str, mode: str = "full") -> str:
         """What the model takes from the original on any of these, and does not learn."""
         rows = [self.row(dataset, model, mode) for dataset in datasets]
@@ -97,6 +101,10 @@ class Study:
         wanted = "sensitivity", dataset
         (rows,) = (a.rows for a in self.analyses if (a.analysis, a.dataset) == wanted)
         return rows
+
+
+def coverage(datasets: Sequence[str]) -> str:
+    return f", on {len(datasets)} of {len(FIVE)}" if len(datasets) < len(FIVE) else ""
 
 
 def title(model: str) -> str:

@@ -1,7 +1,7 @@
 """Each public function gives one Markdown table, for a page that asks for it by name."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from math import floor, log10
+from math import floor, inf, log10
 from statistics import fmean
 
 from markup import better, fixed, table, with_arrow, with_spread
@@ -16,6 +16,7 @@ from study import (
     RESULTS_FOLDER,
     UNTRAINED,
     Study,
+    coverage,
     title,
 )
 
@@ -39,18 +40,23 @@ _NNDR_INPUTS = {"neither": "_neither", "structure": "", "features": "_features",
 
 
 def headline(study: Study) -> str:
-    """Means over the five datasets, with the ranking score on the further three beside them."""
+    """Means over the five datasets, with the ranking score on the further three beside them.
+
+    A model that lacks some of the five has its means over the rest, and no rank.
+    """
     totals = {model: study.over(FIVE, model, RANKING) for model in MODELS}
     ranked = {model: total for model, total in totals.items() if total}
+    order = sorted(MODELS, key=lambda model: ranked[model].mean if model in ranked else inf)
     lines = []
-    for model in [*sorted(ranked, key=lambda model: ranked[model].mean), "random", "copy"]:
-        parts = (study.over(FIVE, model, score) for score in (FIDELITY, COPIED, GAIN))
+    for model in [*order, "random", "copy"]:
+        held = study.scored_on(model)
+        parts = (study.over(held, model, score) for score in (FIDELITY, COPIED, GAIN))
         lines.append(
             [
                 str(rank_among(ranked[model], ranked.values())) if model in ranked else "",
-                title(model),
+                title(model) + coverage(held),
                 study.given(FIVE, model),
-                with_spread(study.over(FIVE, model, RANKING)),
+                with_spread(study.over(held, model, RANKING)),
                 *(fixed(part and part.mean) for part in parts),
                 with_spread(study.over(FURTHER, model, RANKING)),
             ]

@@ -837,19 +837,103 @@ datasets:
         prior: isotropic
         static_from: prior
         steps: 400
-    dymond: {}
-    likeness: {}
+    dymond:
+      settings:
+        rate_scale: 4.862715299021784
+        arrivals: exponential
+        activity_weight: false
+        spend_roles: true
+      trials: 13
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 41.8
+      data_hash: 
+        3988846bb4dc2a9988203ab888954063a3217cb48ca934964d6909c575ce1048
+      over: {}
+    likeness:
+      settings:
+        communities: 28
+        effort: 0.2927784611849976
+        heat: 0.04623698297308641
+        carry: 0.5201699937781941
+      trials: 10
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.2
+      data_hash: 
+        3988846bb4dc2a9988203ab888954063a3217cb48ca934964d6909c575ce1048
+      over: {}
     likeness-private: {}
-    etn-gen: {}
-    mtm: {}
+    etn-gen:
+      settings:
+        k: 1
+        alpha: 0.5185299154454757
+        unseen: drop
+      trials: 23
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.7
+      data_hash: 
+        3988846bb4dc2a9988203ab888954063a3217cb48ca934964d6909c575ce1048
+      over: {}
+    mtm:
+      settings:
+        l_max: 2
+        delta_scale: 0.36132545502104235
+        extend: all
+      trials: 13
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.6
+      data_hash: 
+        3988846bb4dc2a9988203ab888954063a3217cb48ca934964d6909c575ce1048
+      over: {}
     tigger-untrained: {}
     tigger-i-untrained: {}
     damnets-untrained: {}
     age-untrained: {}
     d2g2-untrained: {}
   collegemsg:
-    tigger: {}
-    tigger-i: {}
+    tigger:
+      settings:
+        epochs: 10
+        learning_rate: 0.0029592995110404355
+        window: 12
+        walk_length: 3
+        embedding_size: 128
+        time_size: 16
+        components: 8
+        walks_per_event: 8.452668351356927
+        sample_steps: 2
+        width: 128
+        layers: 1
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.3
+      data_hash: 
+        e3596e33d0a9cfc2055600f1006658fd55376bab28cb6f6051b4b31987191201
+      over:
+        epochs: 10
+    tigger-i:
+      settings:
+        epochs: 8
+        learning_rate: 0.01
+        window: 6
+        walk_length: 4
+        embedding_size: 32
+        time_size: 16
+        components: 8
+        walks_per_event: 10.0
+        sample_steps: 2
+        clusters: 500
+        kl_weight: 1e-05
+        width: 128
+        layers: 1
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.2
+      data_hash: 
+        e3596e33d0a9cfc2055600f1006658fd55376bab28cb6f6051b4b31987191201
+      over:
+        epochs: 8
+        embedding_steps: 150
+        wgan_steps: 300
     damnets: {}
     age: {}
     age-plain: {}
