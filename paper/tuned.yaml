@@ -934,8 +934,39 @@ datasets:
         epochs: 8
         embedding_steps: 150
         wgan_steps: 300
-    damnets: {}
-    age: {}
+    damnets:
+      settings:
+        encoder_heads: 1
+        dropout: 0.25
+        learning_rate: 0.01
+        weight_decay: 0.1
+        width: 32
+        encoder_layers: 1
+        layers: 2
+        batch_work: 2000
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.0
+      data_hash: 
+        e3596e33d0a9cfc2055600f1006658fd55376bab28cb6f6051b4b31987191201
+      over: {}
+    age:
+      settings:
+        heads: 4
+        dropout: 0.1
+        learning_rate: 0.005
+        weight_decay: 0.01
+        feature_weight: 1.0
+        width: 64
+        layers: 2
+        batch_size: 4
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 42.2
+      data_hash: 
+        e3596e33d0a9cfc2055600f1006658fd55376bab28cb6f6051b4b31987191201
+      over:
+        steps: 200
     age-plain: {}
     d2g2: {}
     d2g2-paper: {}
