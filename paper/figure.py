@@ -52,11 +52,11 @@ def is_current(path: Path, points: list[Point]) -> bool:
 
 def as_svg(points: list[Point]) -> str:
     with house_style():
-        axes = new_axes(640, 350, (52, 40, 12, 30))
+        axes = new_axes(760, 400, (52, 40, 12, 30))
         for kind, (colour, marker) in _KINDS.items():
             places = np.array([(p.copied, p.error) for p in points if p.kind == kind])
             axes.scatter(*places.T, s=34, color=colour, marker=marker, label=kind, clip_on=False)
-        axes.set(xlim=(-0.03, 1.1), ylim=(-0.015, 1.1 * max(point.error for point in points)))
+        axes.set(xlim=(-0.12, 1.1), ylim=(-0.015, 1.1 * max(point.error for point in points)))
         axes.set_xlabel("copied: 0 is none found, 1 is a copy")
         axes.set_ylabel("fidelity error: 0 is like the original")
         axes.set_title("Lower left is better. Means over five datasets and three fits", color=REAL)
@@ -75,7 +75,7 @@ def _label(axes: Axes, points: list[Point]) -> None:
     taken = [Bbox([centre, centre]).padded(_MARKER_POINTS) for centre in centres]
     offsets = product((7, -7, 20, -20, 40, -40), (0, 6, -6, 12, -12, 20, -20, 30, -30))
     offsets = sorted(offsets, key=lambda offset: np.hypot(*offset))
-    for point in points:
+    for point in sorted(points, key=lambda point: -point.copied):
         colour = REAL if point.kind == "controls" else _KINDS[point.kind][0]
         place, style = (point.copied, point.error), {"textcoords": "offset points", "va": "center"}
         for offset in offsets:

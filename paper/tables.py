@@ -1,5 +1,6 @@
 """Each public function gives one Markdown table, for a page that asks for it by name."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from math import floor, inf, log10
 from statistics import fmean
@@ -35,6 +36,7 @@ _PARTS = {
     "untrained": [*UNTRAINED],
     "controls": [*CONTROLS],
 }
+_BEST = {"lower": min, "higher": max}
 _SETS = {"five": FIVE, "further": FURTHER, "all": DATASETS}
 _NNDR_INPUTS = {"neither": "_neither", "structure": "", "features": "_features", "both": "_both"}
 
@@ -85,6 +87,25 @@ def by_dataset(study: Study, score: str, which: str, *others: str) -> str:
     return table([with_arrow(score), "given", *datasets.values()], lines, words=2)
 
 
+def losses(study: Study, model: str) -> str:
+    """The scores in which another model has the better mean on at least half of the datasets."""
+    rivals = [name for name in MODELS if not name.startswith(model)]
+    winners: dict[str, list[str]] = {}
+    for dataset in DATASETS:
+        for score in study.row(dataset, model).first.scores:
+            means = {name: study.mean(dataset, name, score) for name in [model, *rivals]}
+            if means[model] is not None and better(score) in _BEST and _is_shown(score):
+                known = {name: round(mean, 6) for name, mean in means.items() if mean is not None}
+                winners.setdefault(score, []).append(_BEST[better(score)](known, key=known.get))
+    lines = []
+    for score, names in winners.items():
+        beaten_by = Counter(name for name in names if name != model)
+        if 2 * beaten_by.total() >= len(names):
+            best = ", ".join(f"{title(name)} ×{count}" for name, count in beaten_by.most_common())
+            lines.append([with_arrow(score), best, f"{beaten_by.total()} of {len(names)}"])
+    return table(["score", "best instead", "datasets lost"], lines, words=2)
+
+
 def training(study: Study) -> str:
     """Each network's fidelity error, untrained and trained. Bold is a clear lead."""
 
@@ -110,9 +131,7 @@ def scores(study: Study, dataset: str, part: str) -> str:
     lines = [
         [with_arrow(line.score), *(_cell(line.cells[place]) for place in places)]
         for line in found.lines
-        if not line.score.endswith("_std")
-        and not line.score.startswith(("privacy/nndr_l", "privacy/nndr_ties"))
-        and any(line.cells[place].estimate for place in places)
+        if _is_shown(line.score) and any(line.cells[place].estimate for place in places)
     ]
     given = ["given", *(study.given([dataset], row.name, mode) for row in rows)]
     return table([DATASETS[dataset], *(title(row.name) for row in rows)], [given, *lines])
@@ -218,6 +237,10 @@ def trials(study: Study) -> str:
 
     lines = [[title(m), *(cell(study.row(dataset, m)) for dataset in DATASETS)] for m in MODELS]
     return table(["trials", *DATASETS.values()], lines)
+
+
+def _is_shown(score: str) -> bool:
+    return not (score.endswith("_std") or score.startswith(("privacy/nndr_l", "privacy/nndr_ties")))
 
 
 def _seconds(results: Iterable[Result], work: str) -> float:

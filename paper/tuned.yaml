@@ -968,13 +968,92 @@ datasets:
       over:
         steps: 200
     age-plain: {}
-    d2g2: {}
-    d2g2-paper: {}
-    dymond: {}
-    likeness: {}
+    d2g2:
+      settings:
+        inference: factorised
+        static_size: 242
+        step_size: 24
+        learning_rate: 0.003934044425056522
+        table_learning_rate: 0.011270871078488454
+        kl_weight: 2.5785058024054113
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 4
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.2
+      data_hash: 
+        e3596e33d0a9cfc2055600f1006658fd55376bab28cb6f6051b4b31987191201
+      over:
+        steps: 400
+    d2g2-paper:
+      settings:
+        inference: factorised
+        static_size: 32
+        step_size: 16
+        learning_rate: 0.003
+        table_learning_rate: 0.05
+        kl_weight: 1.0
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 3
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        e3596e33d0a9cfc2055600f1006658fd55376bab28cb6f6051b4b31987191201
+      over:
+        generator: d2g2
+        prior: isotropic
+        static_from: prior
+        steps: 400
+    dymond:
+      settings:
+        rate_scale: 2.609461126567744
+        arrivals: exponential
+        activity_weight: false
+        spend_roles: true
+      trials: 13
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.5
+      data_hash: 
+        e3596e33d0a9cfc2055600f1006658fd55376bab28cb6f6051b4b31987191201
+      over: {}
+    likeness:
+      settings:
+        communities: 47
+        effort: 0.5308949098879708
+        heat: 0.04501718253892929
+        carry: 0.06272349073169678
+      trials: 18
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 41.5
+      data_hash: 
+        e3596e33d0a9cfc2055600f1006658fd55376bab28cb6f6051b4b31987191201
+      over: {}
     likeness-private: {}
-    etn-gen: {}
-    mtm: {}
+    etn-gen:
+      settings:
+        k: 1
+        alpha: 0.5671311817886674
+        unseen: rates
+      trials: 38
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.5
+      data_hash: 
+        e3596e33d0a9cfc2055600f1006658fd55376bab28cb6f6051b4b31987191201
+      over: {}
+    mtm:
+      settings:
+        l_max: 2
+        delta_scale: 0.2958552674803155
+        extend: all
+      trials: 19
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 41.6
+      data_hash: 
+        e3596e33d0a9cfc2055600f1006658fd55376bab28cb6f6051b4b31987191201
+      over: {}
     tigger-untrained: {}
     tigger-i-untrained: {}
     damnets-untrained: {}
