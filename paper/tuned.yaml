@@ -1060,13 +1060,141 @@ datasets:
     age-untrained: {}
     d2g2-untrained: {}
   high_school:
-    tigger: {}
-    tigger-i: {}
-    damnets: {}
-    age: {}
-    age-plain: {}
-    d2g2: {}
-    d2g2-paper: {}
+    tigger:
+      settings:
+        epochs: 8
+        learning_rate: 0.0012555291906839385
+        window: 12
+        walk_length: 6
+        embedding_size: 128
+        time_size: 32
+        components: 32
+        walks_per_event: 9.170310872426896
+        sample_steps: 2
+        width: 128
+        layers: 1
+      trials: 4
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.7
+      data_hash: 
+        deae5057280464a38700b72ba272e7b721640fd712e0519a3d3d2201ade7780b
+      over:
+        epochs: 10
+    tigger-i:
+      settings:
+        epochs: 8
+        learning_rate: 0.01
+        window: 6
+        walk_length: 4
+        embedding_size: 32
+        time_size: 16
+        components: 8
+        walks_per_event: 10.0
+        sample_steps: 2
+        clusters: 500
+        kl_weight: 1e-05
+        width: 128
+        layers: 1
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 41.3
+      data_hash: 
+        deae5057280464a38700b72ba272e7b721640fd712e0519a3d3d2201ade7780b
+      over:
+        epochs: 8
+        embedding_steps: 150
+        wgan_steps: 300
+    damnets:
+      settings:
+        encoder_heads: 1
+        dropout: 0.25
+        learning_rate: 0.01
+        weight_decay: 0.1
+        width: 32
+        encoder_layers: 1
+        layers: 2
+        batch_work: 2000
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 42.3
+      data_hash: 
+        deae5057280464a38700b72ba272e7b721640fd712e0519a3d3d2201ade7780b
+      over: {}
+    age:
+      settings:
+        heads: 4
+        dropout: 0.1
+        learning_rate: 0.005
+        weight_decay: 0.01
+        feature_weight: 1.0
+        width: 64
+        layers: 2
+        batch_size: 4
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 43.7
+      data_hash: 
+        deae5057280464a38700b72ba272e7b721640fd712e0519a3d3d2201ade7780b
+      over:
+        steps: 200
+    age-plain:
+      settings:
+        heads: 4
+        dropout: 0.1
+        learning_rate: 0.005
+        weight_decay: 0.01
+        feature_weight: 1.0
+        width: 64
+        layers: 2
+        batch_size: 4
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.3
+      data_hash: 
+        deae5057280464a38700b72ba272e7b721640fd712e0519a3d3d2201ade7780b
+      over:
+        generator: age
+        variant: plain
+        steps: 200
+    d2g2:
+      settings:
+        inference: factorised
+        static_size: 237
+        step_size: 4
+        learning_rate: 0.0008306269894892768
+        table_learning_rate: 0.0490146897461686
+        kl_weight: 2.1752300996621465
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 4
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.2
+      data_hash: 
+        deae5057280464a38700b72ba272e7b721640fd712e0519a3d3d2201ade7780b
+      over:
+        steps: 400
+    d2g2-paper:
+      settings:
+        inference: factorised
+        static_size: 242
+        step_size: 24
+        learning_rate: 0.003934044425056522
+        table_learning_rate: 0.011270871078488454
+        kl_weight: 2.5785058024054113
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 6
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        deae5057280464a38700b72ba272e7b721640fd712e0519a3d3d2201ade7780b
+      over:
+        generator: d2g2
+        prior: isotropic
+        static_from: prior
+        steps: 400
     dymond: {}
     likeness: {}
     likeness-private: {}

@@ -59,7 +59,8 @@ def test_the_tables_in_the_docs_are_those_of_the_result_files():
 def test_this_code_still_gives_the_published_scores(dataset, name, model):
     real, record = dataset(name), published(name)[model, "full", 1]
     generator = tggbench.generator(model, **record["settings"]).fit(real, seed=record["fit_seed"])
-    scores = tggbench.evaluate(real, generator.sample(1), record["evaluation"]["metrics"]).scores
+    evaluator = tggbench.Evaluator(real, record["evaluation"]["metrics"])
+    scores = evaluator.result(generator.sample(1), fit=1).scores
     assert real.fingerprint == record["data_hash"]
     assert scores == pytest.approx(record["scores"], abs=1e-6)
 

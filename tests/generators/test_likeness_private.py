@@ -113,7 +113,7 @@ def test_all_that_is_kept_follows_from_the_noisy_answers(monkeypatch, tmp_path, 
 def test_the_notice_says_what_is_spent_and_what_is_assumed(write, tmp_path, command_line):
     tggbench.save(REAL, tmp_path / "real.csv")
     (tmp_path / "real.csv.meta.json").unlink()
-    write("\n".join(["id", *REAL.node_ids, "idle"]), "roster.csv")
+    write("\n".join(["id", *REAL.node_ids, "Zq-idle-999"]), "roster.csv")
     line = "generate real.csv --model likeness --set epsilon=2 --set effort=0 -o out.csv --bin 1"
     printed = command_line(line)
     assert "spends epsilon 2" in printed.err

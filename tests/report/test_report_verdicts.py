@@ -86,7 +86,7 @@ def test_the_answer_on_sharing_opens_with_its_reason(scores, label, reason):
 
 
 def test_what_a_generator_is_given_is_told_even_where_no_test_finds_it():
-    sentences = findings(record("age", CLEAN))["Copying"].sentences
+    sentences = findings(record("damnets", CLEAN))["Copying"].sentences
     assert "Its generator copies the first snapshot from the original." in sentences
 
 
