@@ -1195,21 +1195,136 @@ datasets:
         prior: isotropic
         static_from: prior
         steps: 400
-    dymond: {}
-    likeness: {}
+    dymond:
+      settings:
+        rate_scale: 2.911855839633411
+        arrivals: exponential
+        activity_weight: true
+        spend_roles: true
+      trials: 28
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 41.1
+      data_hash: 
+        deae5057280464a38700b72ba272e7b721640fd712e0519a3d3d2201ade7780b
+      over: {}
+    likeness:
+      settings:
+        communities: 15
+        effort: 0.5287963012555044
+        heat: 0.02454371227259885
+        carry: 0.5917604535216876
+      trials: 17
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 42.1
+      data_hash: 
+        deae5057280464a38700b72ba272e7b721640fd712e0519a3d3d2201ade7780b
+      over: {}
     likeness-private: {}
-    etn-gen: {}
-    mtm: {}
+    etn-gen:
+      settings:
+        k: 3
+        alpha: 0.5954950015044858
+        unseen: drop
+      trials: 38
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.0
+      data_hash: 
+        deae5057280464a38700b72ba272e7b721640fd712e0519a3d3d2201ade7780b
+      over: {}
+    mtm:
+      settings:
+        l_max: 3
+        delta_scale: 0.6978666133410171
+        extend: all
+      trials: 35
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 41.1
+      data_hash: 
+        deae5057280464a38700b72ba272e7b721640fd712e0519a3d3d2201ade7780b
+      over: {}
     tigger-untrained: {}
     tigger-i-untrained: {}
     damnets-untrained: {}
     age-untrained: {}
     d2g2-untrained: {}
   primary_school:
-    tigger: {}
-    tigger-i: {}
-    damnets: {}
-    age: {}
+    tigger:
+      settings:
+        epochs: 10
+        learning_rate: 0.0029592995110404355
+        window: 12
+        walk_length: 3
+        embedding_size: 128
+        time_size: 16
+        components: 8
+        walks_per_event: 8.452668351356927
+        sample_steps: 2
+        width: 128
+        layers: 1
+      trials: 3
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.8
+      data_hash: 
+        27237b59e222b6961dddde72a2bb2312c2488044b0be6a0b916b30824d008488
+      over:
+        epochs: 10
+    tigger-i:
+      settings:
+        epochs: 8
+        learning_rate: 0.01
+        window: 6
+        walk_length: 4
+        embedding_size: 32
+        time_size: 16
+        components: 8
+        walks_per_event: 10.0
+        sample_steps: 2
+        clusters: 500
+        kl_weight: 1e-05
+        width: 128
+        layers: 1
+      trials: 2
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.2
+      data_hash: 
+        27237b59e222b6961dddde72a2bb2312c2488044b0be6a0b916b30824d008488
+      over:
+        epochs: 8
+        embedding_steps: 150
+        wgan_steps: 300
+    damnets:
+      settings:
+        encoder_heads: 1
+        dropout: 0.25
+        learning_rate: 0.01
+        weight_decay: 0.1
+        width: 32
+        encoder_layers: 1
+        layers: 2
+        batch_work: 2000
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 58.3
+      data_hash: 
+        27237b59e222b6961dddde72a2bb2312c2488044b0be6a0b916b30824d008488
+      over: {}
+    age:
+      settings:
+        heads: 4
+        dropout: 0.1
+        learning_rate: 0.005
+        weight_decay: 0.01
+        feature_weight: 1.0
+        width: 64
+        layers: 2
+        batch_size: 4
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 41.4
+      data_hash: 
+        27237b59e222b6961dddde72a2bb2312c2488044b0be6a0b916b30824d008488
+      over:
+        steps: 200
     age-plain: {}
     d2g2: {}
     d2g2-paper: {}
