@@ -26,11 +26,14 @@ grid:
       datasets: [wiki_small, bitcoin, twitter_tennis, collegemsg]
       reason: Its cost is quadratic in the nodes, and from about 1,000 it is far past the budget.
     - models: [likeness-private]
-      datasets: [high_school, primary_school]
-      reason: This dataset drops its empty hours, which the guarantee cannot cover.
+      datasets: [bitcoin, high_school, primary_school]
+      reason: The dataset drops its empty snapshots, which the guarantee cannot cover.
     - models: [damnets-untrained, age-untrained]
       mode: one-step
-      reason: The untrained models draw only full series.
+      reason: The untrained models are not run one step ahead.
+    - models: [damnets-untrained]
+      datasets: [wiki_small, bitcoin, twitter_tennis, high_school]
+      reason: When we ran it, a snapshot swelled past ten times the real size and was refused.
 
 # The networks train for half their default length, but for DAMNETS, whose series would swell.
 models:

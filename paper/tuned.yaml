@@ -1325,14 +1325,111 @@ datasets:
         27237b59e222b6961dddde72a2bb2312c2488044b0be6a0b916b30824d008488
       over:
         steps: 200
-    age-plain: {}
-    d2g2: {}
-    d2g2-paper: {}
-    dymond: {}
-    likeness: {}
+    age-plain:
+      settings:
+        heads: 4
+        dropout: 0.1
+        learning_rate: 0.005
+        weight_decay: 0.01
+        feature_weight: 1.0
+        width: 64
+        layers: 2
+        batch_size: 4
+      trials: 1
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 42.6
+      data_hash: 
+        27237b59e222b6961dddde72a2bb2312c2488044b0be6a0b916b30824d008488
+      over:
+        generator: age
+        variant: plain
+        steps: 200
+    d2g2:
+      settings:
+        inference: factorised
+        static_size: 237
+        step_size: 4
+        learning_rate: 0.0008306269894892768
+        table_learning_rate: 0.0490146897461686
+        kl_weight: 2.1752300996621465
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 4
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        27237b59e222b6961dddde72a2bb2312c2488044b0be6a0b916b30824d008488
+      over:
+        steps: 400
+    d2g2-paper:
+      settings:
+        inference: full
+        static_size: 24
+        step_size: 14
+        learning_rate: 0.0009138620248682171
+        table_learning_rate: 0.04912570439655975
+        kl_weight: 1.657842428110327
+        width: 64
+        rank: 32
+        node_size: 16
+      trials: 4
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        27237b59e222b6961dddde72a2bb2312c2488044b0be6a0b916b30824d008488
+      over:
+        generator: d2g2
+        prior: isotropic
+        static_from: prior
+        steps: 400
+    dymond:
+      settings:
+        rate_scale: 2.0741371967293003
+        arrivals: shuffled
+        activity_weight: false
+        spend_roles: true
+      trials: 22
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 41.1
+      data_hash: 
+        27237b59e222b6961dddde72a2bb2312c2488044b0be6a0b916b30824d008488
+      over: {}
+    likeness:
+      settings:
+        communities: 23
+        effort: 0.316785185630841
+        heat: 0.0005100358899625243
+        carry: 0.30306278199325043
+      trials: 17
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 41.1
+      data_hash: 
+        27237b59e222b6961dddde72a2bb2312c2488044b0be6a0b916b30824d008488
+      over: {}
     likeness-private: {}
-    etn-gen: {}
-    mtm: {}
+    etn-gen:
+      settings:
+        k: 1
+        alpha: 0.38519709191826534
+        unseen: drop
+      trials: 41
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.7
+      data_hash: 
+        27237b59e222b6961dddde72a2bb2312c2488044b0be6a0b916b30824d008488
+      over: {}
+    mtm:
+      settings:
+        l_max: 2
+        delta_scale: 0.3001422407203597
+        extend: all
+      trials: 35
+      objective: summary/fidelity_error + privacy/copied
+      seconds: 40.1
+      data_hash: 
+        27237b59e222b6961dddde72a2bb2312c2488044b0be6a0b916b30824d008488
+      over: {}
     tigger-untrained: {}
     tigger-i-untrained: {}
     damnets-untrained: {}
