@@ -126,6 +126,16 @@ def test_a_cell_that_is_left_out_is_skipped_with_the_reason_until_it_is_put_back
     assert states(leaving_out(models=["copy", "previous"], datasets=[]))[0] == whole
 
 
+@pytest.mark.parametrize("folder", [".", "paper"])
+def test_the_stages_that_load_no_generator_accept_the_shipped_params(project, folder, monkeypatch):
+    shutil.copy(ROOT / folder / "params.yaml", project.folder)
+    monkeypatch.setattr(program, "show_notices", lambda: None)
+    for stage in ("fetch", "prepare"):
+        monkeypatch.setattr(sys, "argv", ["experiments", stage, "collegemsg"])
+        assert program.main() == 0
+    assert layout.prepared("collegemsg").exists()
+
+
 @pytest.mark.parametrize("folder", ["outputs", "mlruns"])
 def test_the_check_before_a_run_refuses_what_it_could_not_write(project, folder, monkeypatch):
     project.write_params()

@@ -79,6 +79,8 @@ def _without_generators() -> Params:
     values = read_yaml(layout.PARAMS)
     if isinstance(values, dict):
         values |= {"models": {}, "controls": {}, "evaluation": {}}
+        if isinstance(grid := values.get("grid"), dict):
+            grid.pop("left_out", None)  # it names models
     return Params.checked(values, str(layout.PARAMS))
 
 
