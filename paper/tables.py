@@ -101,7 +101,7 @@ def losses(study: Study, model: str) -> str:
     for score, names in winners.items():
         beaten_by = Counter(name for name in names if name != model)
         if 2 * beaten_by.total() >= len(names):
-            best = ", ".join(f"{title(name)} ×{count}" for name, count in beaten_by.most_common())
+            best = ", ".join(f"{title(name)} on {n}" for name, n in beaten_by.most_common())
             lines.append([with_arrow(score), best, f"{beaten_by.total()} of {len(names)}"])
     return table(["score", "best instead", "datasets lost"], lines, words=2)
 
