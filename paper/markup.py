@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from study import RANKING
-
 from tggbench.metrics.groups import Catalogue
 from tggbench.report.comparisons import Estimate
 from tggbench.report.exports import ARROWS
+from tggbench.report.grid import RANKING
+
+_DECLARED = Catalogue().scores
 
 
 def table(titles: Sequence[str], lines: Iterable[Sequence[str]], words: int = 1) -> str:
@@ -30,8 +31,9 @@ def with_spread(estimate: Estimate | None, places: int = 3, *, bold: bool = Fals
 
 
 def better(score: str) -> str:
-    return "lower" if score == RANKING else Catalogue().scores[score].better
+    return "lower" if score == RANKING else _DECLARED[score].better
 
 
 def with_arrow(score: str) -> str:
-    return f"{score} {ARROWS[better(score)]}".strip()
+    name = "ranking score" if score == RANKING else score
+    return f"{name} {ARROWS[better(score)]}".strip()

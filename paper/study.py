@@ -7,10 +7,10 @@ from statistics import fmean
 from tggbench import Result, Results
 from tggbench.generators.registry import generator_class
 from tggbench.report.comparisons import Comparison, Estimate, Row, comparisons_by_dataset
+from tggbench.report.grid import RANKING
 from tggbench.report.ranking import TERMS
 
 RESULTS_FOLDER = Path(__file__).parent / "results"
-RANKING = "ranking score"
 FIVE = {
     "england_covid": "England Covid",
     "insecta": "Insecta",
@@ -70,10 +70,9 @@ class Study:
         return row
 
     def estimate(self, dataset: str, model: str, score: str, mode: str = "full") -> Estimate | None:
-        """One value for each fit. None if any fit failed, since the rest would flatter it."""
+        """One value for each fit, or None unless the row is whole."""
         row = self.row(dataset, model, mode)
-        is_whole = len(row.samples) == len(row.results)
-        return row.over_fits(TERMS if score == RANKING else [score]) if is_whole else None
+        return row.over_fits(TERMS if score == RANKING else [score]) if is_whole(row) else None
 
     def mean(self, dataset: str, model: str, score: str, mode: str = "full") -> float | None:
         return found.mean if (found := self.estimate(dataset, model, score, mode)) else None
@@ -101,6 +100,11 @@ class Study:
         wanted = "sensitivity", dataset
         (rows,) = (a.rows for a in self.analyses if (a.analysis, a.dataset) == wanted)
         return rows
+
+
+def is_whole(row: Row) -> bool:
+    """Every fit gave a result. If one failed, the rest would flatter the model."""
+    return len(row.samples) == len(row.results)
 
 
 def coverage(datasets: Sequence[str]) -> str:

@@ -13,11 +13,11 @@ from study import (
     FURTHER,
     MODELS,
     NETWORKS,
-    RANKING,
     RESULTS_FOLDER,
     UNTRAINED,
     Study,
     coverage,
+    is_whole,
     title,
 )
 
@@ -25,6 +25,7 @@ from tggbench import Result
 from tggbench.experiments.params import read_params
 from tggbench.metrics.fidelity.groups import ERROR_PARTS
 from tggbench.report.comparisons import Estimate, Row
+from tggbench.report.grid import RANKING
 from tggbench.report.ranking import COPIED, FIDELITY, rank_among
 from tggbench.report.tables import Cell, clear_best, failures_of, tables_of
 
@@ -69,7 +70,7 @@ def headline(study: Study) -> str:
 
 def by_dataset(study: Study, score: str, which: str, *others: str) -> str:
     """``others`` are ``untrained``, ``controls`` or single controls, to show below the models."""
-    score, datasets = RANKING if score == "ranking" else score, _SETS[which]
+    datasets = _SETS[which]
     names = [*MODELS, *(name for other in others for name in _PARTS.get(other, [other]))]
     columns = []
     for dataset in datasets:
@@ -80,10 +81,11 @@ def by_dataset(study: Study, score: str, which: str, *others: str) -> str:
         [title(name), study.given(datasets, name), *cells]
         for name, *cells in zip(names, *columns, strict=True)
     ]
-    for key, name in [("original", "trained on the original"), ("edgebank", "EdgeBank")]:
-        values = [study.comparisons[dataset].beside(score, key) for dataset in datasets]
-        if score == AUC and None not in values:
-            lines.append([name, "", *(fixed(value, 3) for value in values)])
+    if score == AUC:
+        for key, name in [("original", "trained on the original"), ("edgebank", "EdgeBank")]:
+            values = [study.comparisons[dataset].beside(score, key) for dataset in datasets]
+            if None not in values:
+                lines.append([name, "", *(fixed(value, 3) for value in values)])
     return table([with_arrow(score), "given", *datasets.values()], lines, words=2)
 
 
@@ -126,7 +128,7 @@ def scores(study: Study, dataset: str, part: str) -> str:
     mode = "one-step" if part == "one-step" else "full"
     (found,) = (each for each in tables_of(study.comparisons[dataset]) if each.mode == mode)
     rows = [study.row(dataset, name, mode) for name in _PARTS[part]]
-    rows = [row for row in rows if len(row.samples) == len(row.results)]
+    rows = [row for row in rows if is_whole(row)]
     places = [found.rows.index(row) for row in rows]
     lines = [
         [with_arrow(line.score), *(_cell(line.cells[place]) for place in places)]
@@ -248,11 +250,7 @@ def _seconds(results: Iterable[Result], work: str) -> float:
 
 
 def _duels(heading: str, pairs: Mapping[str, Sequence[Row]]) -> str:
-    lines = [
-        [name, *_duel(*rows)]
-        for name, rows in pairs.items()
-        if all(len(row.samples) == len(row.results) for row in rows)
-    ]
+    lines = [[name, *_duel(*rows)] for name, rows in pairs.items() if all(map(is_whole, rows))]
     return table([heading, "error ↓", "leads", "copied ↓", "link AUC ↑"], lines)
 
 
